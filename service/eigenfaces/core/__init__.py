@@ -1,0 +1,1 @@
+"""Arrays in, arrays out, and the plain types that every layer shares. No I/O."""

@@ -1,0 +1,1 @@
+"""Folders, zips, tables and matrices as labelled pictures."""

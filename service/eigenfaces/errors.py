@@ -1,0 +1,88 @@
+"""Every error that the product raises on purpose. The message names the cause and what to do."""
+
+
+class EigenfacesError(Exception):
+    """The root. `kind` is the stable last part of a problem document's `type`."""
+
+    kind = "error"
+    status = 500
+
+
+class InvalidInputError(EigenfacesError, ValueError):
+    """An option, parameter, label or array that cannot be used."""
+
+    kind = "invalid-input"
+    status = 422
+
+
+class PictureError(EigenfacesError):
+    """Bytes that are empty, damaged or in no supported format."""
+
+    kind = "bad-picture"
+    status = 400
+
+
+class TooLargeError(EigenfacesError):
+    """Input past a stated limit."""
+
+    kind = "too-large"
+    status = 413
+
+
+class NoFaceError(EigenfacesError):
+    """A face is needed and the picture shows none."""
+
+    kind = "no-face"
+    status = 422
+
+
+class SeveralFacesError(EigenfacesError):
+    """One face is needed and the picture has no clear subject."""
+
+    kind = "several-faces"
+    status = 422
+
+
+class NotFoundError(EigenfacesError):
+    """No such person, face or eigenface."""
+
+    kind = "not-found"
+    status = 404
+
+
+class ConflictError(EigenfacesError):
+    """The request is sound, but the model or the gallery is in no state to meet it."""
+
+    kind = "conflict"
+    status = 409
+
+
+class DatasetError(EigenfacesError):
+    """A data set that cannot be read or learnt from."""
+
+    kind = "bad-dataset"
+    status = 422
+
+
+class ModelError(EigenfacesError):
+    """A model that is missing, damaged, too new or cannot be written."""
+
+    kind = "bad-model"
+    status = 503
+
+
+class GalleryError(EigenfacesError):
+    """A gallery that is unreachable, locked, damaged, too new or cannot be written."""
+
+    kind = "gallery-unavailable"
+    status = 503
+
+
+class MissingExtraError(EigenfacesError):
+    """A feature whose optional dependencies are not installed."""
+
+    kind = "missing-extra"
+
+    @classmethod
+    def of(cls, feature: str, extra: str) -> "MissingExtraError":
+        return cls(f"{feature} needs the '{extra}' extra. In the checkout, run: pip install '.[{extra}]'")

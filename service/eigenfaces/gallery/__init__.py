@@ -1,0 +1,1 @@
+"""Who is known: the stores and the search index."""

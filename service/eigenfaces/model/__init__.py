@@ -1,0 +1,1 @@
+"""What training produces, and its file format."""
