@@ -78,6 +78,54 @@ class GalleryError(EigenfacesError):
     status = 503
 
 
+class BadRequestError(EigenfacesError):
+    """An HTTP request whose body is in no form that the route takes."""
+
+    kind = "bad-request"
+    status = 400
+
+
+class UnauthorizedError(EigenfacesError):
+    """The service has a key, and the request has none or another."""
+
+    kind = "unauthorized"
+    status = 401
+
+
+class ForbiddenError(EigenfacesError):
+    """A request from another site's page, or for a host name that the service does not go by."""
+
+    kind = "forbidden"
+    status = 403
+
+
+class MethodNotAllowedError(EigenfacesError):
+    """A route that exists, asked with another method than its own."""
+
+    kind = "method-not-allowed"
+    status = 405
+
+
+class BodyTimeoutError(EigenfacesError):
+    """A request body that took too long to arrive."""
+
+    kind = "body-timeout"
+    status = 408
+
+
+class BusyError(EigenfacesError):
+    """The service's queue is full. The same request may succeed a moment later."""
+
+    kind = "busy"
+    status = 429
+
+
+class ServeError(EigenfacesError):
+    """A service that cannot start: its address is taken or unsafe, or its workers fail."""
+
+    kind = "cannot-serve"
+
+
 class MissingExtraError(EigenfacesError):
     """A feature whose optional dependencies are not installed."""
 
