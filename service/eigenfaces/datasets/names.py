@@ -1,0 +1,30 @@
+"""Ordering and listing names for people to read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_NUMBER = re.compile("[0-9]+")
+
+
+def printable(name: str) -> str:
+    """One Unicode form, with control characters and bytes that are not text written as escapes."""
+    name = unicodedata.normalize("NFC", name)
+    return name if name.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+
+
+def natural_key(name: str) -> str:
+    """Sorts `s2` before `s10`, and a folder's files together. One string is far lighter than a tuple."""
+    return f"{_NUMBER.sub(_by_length, name.casefold()).replace('/', chr(1))}\0{name}"
+
+
+def _by_length(number: re.Match[str]) -> str:
+    digits = number[0].lstrip("0")
+    return f"0{len(digits):03}{digits}"
+
+
+def some_of(names: Iterable[str], most: int = 8) -> str:
+    """For messages: 'a', 'b' and 12 more."""
+    listed = list(names)
+    shown = ", ".join(repr(name[:60]) for name in listed[:most])
+    return f"{shown} and {len(listed) - most:,} more" if len(listed) > most else shown
