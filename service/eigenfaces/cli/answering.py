@@ -1,0 +1,68 @@
+"""Answers for one picture or many: in order, and with a bad picture's error in its place."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from eigenfaces.cli.output import count, print_json, printable, say, warn
+from eigenfaces.errors import EigenfacesError
+
+T = TypeVar("T")
+Batch = Callable[[Sequence[Path]], Sequence[T | EigenfacesError]]
+
+PICTURES_AT_A_TIME = 128  # enough to keep every core busy, few enough for answers to appear as they come
+
+
+def in_parallel(answer: Callable[[Path], T]) -> Batch[T]:
+    """A batch call for an answer that the engine gives one picture at a time."""
+
+    def attempt(picture: Path) -> T | EigenfacesError:
+        try:
+            return answer(picture)
+        except EigenfacesError as error:
+            return error
+
+    def batch(pictures: Sequence[Path]) -> list[T | EigenfacesError]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(attempt, pictures))
+
+    return batch
+
+
+def print_answers(
+    pictures: Sequence[Path], batch: Batch[T], describe: Callable[[Path, T], list[str]], as_json: bool
+) -> None:
+    """Fails at the end if any picture had no answer."""
+    results: list[dict[str, Any]] = []
+    failed = 0
+    for picture, answer in _answers(pictures, batch):
+        result: dict[str, Any] = {"picture": printable(str(picture))}
+        if isinstance(answer, EigenfacesError):
+            message = naming(picture, answer)
+            if len(pictures) == 1:
+                raise EigenfacesError(message) from answer
+            failed += 1
+            warn(message)
+            result["error"] = {"kind": answer.kind, "detail": printable(str(answer))}
+        elif as_json:
+            result["answer"] = answer
+        else:
+            say(*(f"{picture}: {line}" for line in describe(picture, answer)))
+        results.append(result)
+    if as_json:
+        print_json(results[0]["answer"] if len(pictures) == 1 else {"results": results})
+    if failed:
+        raise EigenfacesError(f"No answer for {failed:,} of {count(len(pictures), 'picture')}.")
+
+
+def naming(picture: Path, error: EigenfacesError) -> str:
+    return f"{picture}: {error}"
+
+
+def _answers(pictures: Sequence[Path], batch: Batch[T]) -> Iterator[tuple[Path, T | EigenfacesError]]:
+    for start in range(0, len(pictures), PICTURES_AT_A_TIME):
+        some = pictures[start : start + PICTURES_AT_A_TIME]
+        yield from zip(some, batch(some), strict=True)

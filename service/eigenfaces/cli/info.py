@@ -1,0 +1,59 @@
+"""What a model is, in words."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from eigenfaces.cli.options import DEFAULT_MODEL, Gallery, Json
+from eigenfaces.cli.output import count, percent, print_json, say
+from eigenfaces.core.answers import ModelInfo
+
+
+def info(
+    model: Annotated[
+        Path, Argument(metavar="[MODEL]", envvar="EIGENFACES_MODEL", help="The model's folder.")
+    ] = DEFAULT_MODEL,
+    gallery: Gallery = None,
+    as_json: Json = False,
+) -> None:
+    """Describe a model and count its gallery."""
+    from eigenfaces.engine import Engine
+
+    with Engine.load(model, gallery) as engine:
+        facts, notes = engine.info(), engine.model.notes
+    if as_json:
+        print_json(facts)
+    else:
+        say(f"Model {facts.id} in {model}", *describe_model(facts), *notes)
+
+
+def describe_model(model: ModelInfo) -> list[str]:
+    tone = "colour" if model.channels == 3 else "grey"
+    held = percent(sum(model.explained_variance_ratio))
+    known = (
+        count(model.people, "class", "classes") if model.classify else count(model.people, "person", "people")
+    )
+    facts = {
+        "Learnt from": f"{count(model.training_faces, 'picture')}, at {model.width}x{model.height} in {tone}",
+        "Framing": "photos, in which the face is found" if model.detect else "ready crops, taken whole",
+        "Face space": f"{count(model.components, 'eigenface')}, with {held} of the variance",
+        "Matcher": model.matcher,
+        "Gallery": f"{count(model.faces, 'face')} of {known}"
+        if model.faces
+        else "empty: nobody is named yet",
+        "Expect": _expectation(model),
+    }
+    return [f"  {name:<12} {fact}" for name, fact in facts.items()]
+
+
+def _expectation(model: ModelInfo) -> str:
+    expected = model.expected
+    shares = {
+        "the right label nearest for {}": expected.rank1,
+        "the right name given to {}": expected.named,
+        "a name given to {} of strangers": expected.false_accept_rate,
+    }
+    measured = [words.format(percent(share)) for words, share in shares.items() if share is not None]
+    words = "; ".join(measured) or "too few labelled pictures to measure"
+    return words if model.classify else f"{words} (false accept rate asked for: {model.false_accept_rate:g})"
