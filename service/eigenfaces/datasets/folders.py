@@ -9,30 +9,12 @@ from eigenfaces.datasets.stores import Archive, Folder
 from eigenfaces.errors import PictureError
 from eigenfaces.imaging.formats import SUPPORTED, format_of
 
-PICTURE_SUFFIXES = tuple(
-    f".{suffix}"
-    for suffix in [
-        "jpg",
-        "jpeg",
-        "jpe",
-        "jfif",
-        "png",
-        "webp",
-        "avif",
-        "heic",
-        "heif",
-        "hif",
-        "tif",
-        "tiff",
-        "bmp",
-        "gif",
-        "pgm",
-        "ppm",
-        "pbm",
-        "pnm",
-    ]
-)
+_PICTURE_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|png|webp|avif|hei[cf]|hif|tiff?|bmp|gif|p[bgpn]m)")
 _DATE = re.compile(r"(19|20)\d\d([-_. ]\d\d.*)?")
+
+
+def has_picture_suffix(path: str) -> bool:
+    return bool(_PICTURE_SUFFIX.fullmatch(path[path.rfind(".") :].lower()))
 
 
 def list_pictures(store: Folder | Archive, name: str) -> Dataset:
@@ -93,7 +75,7 @@ def label_by_folder(dataset: Dataset, depth: int) -> None:
 
 def _why_not_a_picture(store: Folder | Archive, path: str) -> str | None:
     try:
-        if path.lower().endswith(PICTURE_SUFFIXES) or format_of(store.head(path)):
+        if has_picture_suffix(path) or format_of(store.head(path)):
             return None
     except PictureError as error:
         return str(error)

@@ -7,7 +7,8 @@ from functools import cache
 
 from eigenfaces.core.labels import clean_label
 from eigenfaces.datasets.dataset import Dataset, Item, Skipped
-from eigenfaces.datasets.names import some_of
+from eigenfaces.datasets.names import as_typed, some_of
+from eigenfaces.datasets.options import DatasetOptions
 from eigenfaces.errors import DatasetError, InvalidInputError
 
 
@@ -43,22 +44,22 @@ def clean_labels(dataset: Dataset) -> None:
     dataset.items = kept
 
 
-def select(dataset: Dataset, only: tuple[str, ...], exclude: tuple[str, ...]) -> None:
+def select(dataset: Dataset, options: DatasetOptions) -> None:
     """Apply --only and --exclude. A name that matches nothing is refused: it is most likely mistyped."""
     labels = {item.label: None for item in dataset.items if item.label is not None}
     known = f"Its labels are {some_of(labels)}." if labels else "It has no labels."
     items = dataset.items
-    for unwanted in map(_as_typed, exclude):
+    for unwanted in map(as_typed, options.exclude):
         if unwanted in labels:
             items = [item for item in items if item.label != unwanted]
             continue
         matches = re.compile(fnmatch.translate(unwanted)).match
         names = {item.name for item in dataset.items if matches(item.name) or matches(_file_name(item))}
-        if not names:
+        if not names and options.strict:
             raise DatasetError(f"--exclude {unwanted!r} matches no label or file in {dataset.name}. {known}")
         items = [item for item in items if item.name not in names]
-    if wanted := set(map(_as_typed, only)):
-        if missing := wanted - labels.keys():
+    if wanted := set(map(as_typed, options.only)):
+        if (missing := wanted - labels.keys()) and options.strict:
             raise DatasetError(
                 f"--only names {some_of(sorted(missing))}, not found in {dataset.name}. {known}"
             )
@@ -66,10 +67,6 @@ def select(dataset: Dataset, only: tuple[str, ...], exclude: tuple[str, ...]) ->
     if not items:
         raise DatasetError(f"--only and --exclude leave no picture of {dataset.name}.")
     dataset.items = items
-
-
-def _as_typed(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()
 
 
 def _file_name(item: Item) -> str:

@@ -7,6 +7,11 @@ from collections.abc import Iterable
 _NUMBER = re.compile("[0-9]+")
 
 
+def as_typed(text: str) -> str:
+    """Trimmed, and in the Unicode form that a keyboard gives."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
 def printable(name: str) -> str:
     """One Unicode form, with control characters and bytes that are not text written as escapes."""
     name = unicodedata.normalize("NFC", name)

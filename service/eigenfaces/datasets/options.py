@@ -1,6 +1,6 @@
 """How to read a data set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
@@ -17,6 +17,15 @@ class DatasetOptions:
     only: tuple[str, ...] = ()  # labels
     exclude: tuple[str, ...] = ()  # labels, or patterns of file names such as *Ambient*
     limits: Limits = DEFAULT_LIMITS
+    strict: bool = True  # refuse an option that has nothing to act on
+
+    def for_test(self, labels: Path | None) -> "DatasetOptions":
+        """For a test set, which shares the options but may be of another form and lack some people."""
+        return replace(self, labels=labels, strict=False)
+
+    def for_others(self) -> "DatasetOptions":
+        """For strangers and non-faces, whose labels do not matter."""
+        return replace(self.for_test(None), label_column=None, label_regex=None, only=(), exclude=())
 
 
 DEFAULT_OPTIONS = DatasetOptions()

@@ -1,6 +1,7 @@
 """Folders and zips behind one face: a list of relative paths, and the file at each."""
 
 import os
+import unicodedata
 import weakref
 import zipfile
 import zlib
@@ -25,6 +26,12 @@ _SYSTEM_NAMES = {
     "@eadir",  # thumbnails on a Synology
 }
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
+
+
+def read_head(path: Path) -> bytes:
+    """Enough of a file to tell its format."""
+    with path.open("rb") as file:
+        return file.read(SIGNATURE_BYTES)
 
 
 def _is_clutter(name: str) -> bool:
@@ -68,13 +75,35 @@ class Folder:
 
     def head(self, path: str) -> bytes:
         try:
-            with (self._root / path).open("rb") as file:
-                return file.read(SIGNATURE_BYTES)
+            return read_head(self._root / path)
         except OSError as error:
             raise PictureError(f"Cannot read the file: {error.strerror}.") from error
 
     def open(self, path: str, limits: Limits) -> Picture:
         return open_picture(self._prefix + path, limits)
+
+
+class ListedFiles:
+    """Files that a table names. On disk the names may be in the other Unicode form, as on macOS."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root.absolute()
+
+    def exists(self, path: str) -> bool:
+        return self._find(path.replace("\\", "/")) is not None
+
+    def open(self, path: str, limits: Limits) -> Picture:
+        found = self._find(path)
+        if found is None:
+            raise PictureError(
+                f"There is no such file. Paths in a table start from its folder, {self._root}."
+            )
+        return open_picture(found, limits)
+
+    def _find(self, path: str) -> Path | None:
+        spellings = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+        # Unlike Path.is_file, os.path.isfile takes a name that is too long for one that is not there.
+        return next(filter(os.path.isfile, (self._root / spelling for spelling in spellings)), None)
 
 
 class Archive:

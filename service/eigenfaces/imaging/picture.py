@@ -42,7 +42,7 @@ class Picture(ABC):
     def pixels(self, tone: Tone = "luma", at_least: tuple[int, int] | None = None) -> Pixels:
         """Upright 8-bit pixels, shared between calls: copy them before writing.
 
-        With `at_least=(width, height)` they may be uniformly reduced, where that is cheaper, but not below it.
+        With `at_least=(width, height)` they may be uniformly reduced, but not below that size.
         """
         width, height = at_least or (self.width, self.height)
         width, height = min(max(width, 1), self.width), min(max(height, 1), self.height)

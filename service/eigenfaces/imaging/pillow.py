@@ -16,7 +16,7 @@ from eigenfaces.errors import EigenfacesError, PictureError, TooLargeError
 from eigenfaces.imaging.formats import Format, damaged
 from eigenfaces.imaging.orientation import UPRIGHT, exif_orientation
 from eigenfaces.imaging.picture import Picture, check_pixel_count
-from eigenfaces.imaging.tones import WHITE, Tone, on_white, to_eight_bits, white_level
+from eigenfaces.imaging.tones import DEEP_WHITE, WHITE, Tone, on_white, to_eight_bits, white_level
 
 # Image.open would offer the bytes to every plugin that is registered, Ghostscript's among them.
 _DECODERS: dict[Format, str] = {
@@ -109,10 +109,10 @@ def _in_mode(image: Image.Image, mode: str) -> Pixels:
 def _deep_grey(image: Image.Image) -> Pixels:
     """Pillow's own conversion would clip everything above 255 to white."""
     values = np.asarray(image)
-    if image.format == "PPM" and image.mode == "I":
-        white = 65_535
-    elif getattr(image, "tag_v2", {}).get(_BITS_PER_SAMPLE) == (12,):
+    if getattr(image, "tag_v2", {}).get(_BITS_PER_SAMPLE) == (12,):
         white = 4095
+    elif image.mode.startswith("I;16") or (image.mode == "I" and image.format == "PPM"):
+        white = DEEP_WHITE
     else:
         white = white_level(values)
     pixels = to_eight_bits(values, white)
