@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import processes
 
+pytest_plugins = ["support.browser"]
+
 
 @pytest.fixture(scope="session")
 def data_dir():
