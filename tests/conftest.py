@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import processes
 
-pytest_plugins = ["support.browser"]
+pytest_plugins = ["support.browser", "support.postgres"]
 
 
 @pytest.fixture(scope="session")

@@ -120,6 +120,13 @@ class BusyError(EigenfacesError):
     status = 429
 
 
+class StoppingError(EigenfacesError):
+    """A request that the service gave up in order to stop."""
+
+    kind = "stopping"
+    status = 503
+
+
 class ServeError(EigenfacesError):
     """A service that cannot start: its address is taken or unsafe, or its workers fail."""
 
