@@ -1,0 +1,1 @@
+"""The services that the product is measured against, each written as its libraries advise."""
