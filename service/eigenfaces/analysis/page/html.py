@@ -1,0 +1,83 @@
+"""A report as one page that holds its own pictures, styles and script."""
+
+import base64
+import hashlib
+import io
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from PIL import Image
+
+from eigenfaces.analysis.page.blocks import Cell, Panel, Report, Scatter, Share, Tile
+from eigenfaces.analysis.page.canvas import drawing, to_svg
+from eigenfaces.analysis.page.charts import draw_panels, is_wide
+from eigenfaces.analysis.page.style import OTHERS, marks, printable, tile_size
+
+
+def to_html(report: Report) -> str:
+    here = files(__package__)
+    script = (here / "scatter.js").read_text("utf-8")
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str and not value.isprintable() else value,
+    )
+    environment.filters.update(
+        kind=lambda block: type(block).__name__,
+        cell=_cell,
+        picture=_picture,
+        size=lambda tile: tile_size(tile.pixels),
+        svg=_svg,
+        wide=is_wide,
+        points=_points,
+    )
+    with drawing():
+        return environment.from_string((here / "page.html").read_text("utf-8")).render(
+            report=report,
+            style=(here / "page.css").read_text("utf-8"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+
+
+def _cell(cell: Cell) -> str:
+    if cell is None:
+        return "–"
+    if isinstance(cell, Share):
+        return f"{cell:.3%}" if 0 < cell < 0.001 else f"{cell:.1%}"
+    if isinstance(cell, float):
+        return f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3f}" if abs(cell) < 10 else f"{cell:.1f}"
+    return f"{cell:,}" if isinstance(cell, int) else cell
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _picture(tile: Tile) -> str:
+    buffer = io.BytesIO()
+    Image.fromarray(tile.pixels).save(buffer, "WEBP", quality=85, method=1)
+    return _data_url("image/webp", buffer.getvalue())
+
+
+def _svg(panel: Panel) -> str:
+    return _data_url("image/svg+xml", to_svg(draw_panels([panel])))
+
+
+def _points(scatter: Scatter) -> dict[str, Any]:
+    """What scatter.js draws. Lists, not objects, wherever order matters."""
+    return {
+        "faces": [{"name": printable(face.caption), "picture": _picture(face)} for face in scatter.faces],
+        "size": tile_size(scatter.faces[0].pixels),
+        "axes": [
+            {"name": name, "values": [float(f"{value:.5g}") for value in values]}
+            for name, values in scatter.axes.items()
+        ],
+        "views": [vars(view) for view in scatter.views],
+        "colourings": [{**vars(colouring), "marks": marks(colouring)} for colouring in scatter.colourings],
+        "others": OTHERS,
+        "freeAxes": scatter.free_axes,
+    }
