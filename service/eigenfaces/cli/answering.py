@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from eigenfaces.cli.output import count, print_json, printable, say, warn
-from eigenfaces.errors import EigenfacesError
+from eigenfaces.errors import EigenfacesError, NoFaceError, PictureError, SeveralFacesError, TooLargeError
 
 T = TypeVar("T")
 Batch = Callable[[Sequence[Path]], Sequence[T | EigenfacesError]]
 
+FAULTS_OF_A_PICTURE = (PictureError, TooLargeError, NoFaceError, SeveralFacesError)
 PICTURES_AT_A_TIME = 128  # enough to keep every core busy, few enough for answers to appear as they come
 
 
@@ -41,6 +42,8 @@ def print_answers(
     for picture, answer in _answers(pictures, batch):
         result: dict[str, Any] = {"picture": printable(str(picture))}
         if isinstance(answer, EigenfacesError):
+            if not isinstance(answer, FAULTS_OF_A_PICTURE):
+                raise answer  # an option or the gallery, which would fail every picture alike
             message = naming(picture, answer)
             if len(pictures) == 1:
                 raise EigenfacesError(message) from answer
@@ -59,7 +62,7 @@ def print_answers(
 
 
 def naming(picture: Path, error: EigenfacesError) -> str:
-    return f"{picture}: {error}"
+    return str(error) if repr(str(picture)) in str(error) else f"{picture}: {error}"
 
 
 def _answers(pictures: Sequence[Path], batch: Batch[T]) -> Iterator[tuple[Path, T | EigenfacesError]]:

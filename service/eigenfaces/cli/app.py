@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from eigenfaces.cli import demo, evaluate, gallery, info, pictures, serve, train
+from eigenfaces.cli import bootstrap, demo, evaluate, gallery, info, pictures, serve, train
 from eigenfaces.cli.failures import plain_failures
 from eigenfaces.cli.groups import with_groups
 from eigenfaces.cli.output import say
@@ -46,8 +46,10 @@ for command in (
     pictures.is_face,
     gallery.enroll,
     gallery.backup,
+    gallery.restore,
     evaluate.evaluate,
     info.info,
+    bootstrap.bootstrap,
 ):
     # Inside Typer, which would end on Ctrl-C and on a closed pipe without a word.
     app.command()(plain_failures()(with_groups(command)))

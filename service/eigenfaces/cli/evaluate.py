@@ -10,7 +10,7 @@ from eigenfaces.cli.options import DatasetArgument, Json, Reading, Test, TestLab
 from eigenfaces.cli.output import percent, print_json, printable, reasons, say, table, warn
 from eigenfaces.cli.parsing import parse_counts
 from eigenfaces.cli.progress import show_progress
-from eigenfaces.errors import InvalidInputError
+from eigenfaces.cli.sets import find_others, find_test
 
 if TYPE_CHECKING:
     from eigenfaces.training.evaluate import Result
@@ -44,14 +44,10 @@ def evaluate(
     sizes, votes = parse_counts(components, "--components"), parse_counts(neighbors, "--neighbors")
     if sizes:
         replace(training, components=max(sizes))  # refuses --components beside --variance
-    if test_labels is not None and test is None:
-        raise InvalidInputError("--test-labels names the labels of --test. Give --test too.")
 
     # Every set is found before any is read, so that a slip in a path costs no time.
     known = find_pictures(dataset, reading)
-    tested = None if test is None else find_pictures(test, replace(reading, labels=test_labels))
-    unlabelled = replace(reading, labels=None, label_regex=None, only=(), exclude=())
-    unknown = None if strangers is None else find_pictures(strangers, unlabelled)
+    tested, unknown = find_test(test, test_labels, reading), find_others(strangers, reading)
 
     with show_progress() as progress:
         faces = read_faces(known, training, progress)

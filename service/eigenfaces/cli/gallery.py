@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from eigenfaces.cli.files import check_writable
 from eigenfaces.cli.options import DEFAULT_MODEL, DatasetArgument, Detect, Gallery, Json, Model, Reading
 from eigenfaces.cli.output import count, print_json, printable, reasons, say, warn
 from eigenfaces.cli.progress import show_progress
-from eigenfaces.errors import DatasetError
+from eigenfaces.errors import DatasetError, GalleryError
+from eigenfaces.gallery.location import default_gallery, is_url, redacted
 
 
 def enroll(
@@ -51,14 +51,32 @@ def enroll(
 
 
 def backup(
-    out: Annotated[Path, Argument(metavar="FILE", help="The copy to make.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="The copy to make. It must not exist yet.")],
     model: Model = DEFAULT_MODEL,
     gallery: Gallery = None,
 ) -> None:
     """Copy the gallery to a file, also while it is served."""
-    from eigenfaces.engine import Engine
+    from eigenfaces.gallery.backup import back_up
 
-    check_writable(out)
-    with Engine.load(model, gallery) as engine:
-        engine.gallery.backup(out)
-    say(f"Saved the gallery as {out}.")
+    location = gallery or default_gallery(model)
+    # A model that nobody was enrolled in has no gallery file yet. A mistyped path must not pass for that.
+    if not (is_url(location) or Path(location).exists() or (not gallery and model.is_dir())):
+        raise GalleryError(f"There is no gallery at {location}. Check --model and --gallery.")
+    back_up(location, file)
+    say(f"Copied {redacted(location)} to {file}.")
+
+
+def restore(
+    file: Annotated[Path, Argument(metavar="FILE", help="A copy made by backup.")],
+    model: Model = DEFAULT_MODEL,
+    gallery: Gallery = None,
+) -> None:
+    """Replace the gallery with a backup, also while it is served.
+
+    Enrolments, renames and deletions since the backup are undone.
+    """
+    from eigenfaces.gallery import backup
+
+    location = gallery or default_gallery(model)
+    backup.restore(file, location)
+    say(f"Restored {redacted(location)} from {file}.")

@@ -70,7 +70,10 @@ def _reading(
             metavar="LABELS", help='Keep these labels only: s1,s2. Write "a, b" for a label with a comma.'
         ),
     ] = None,
-    exclude: Annotated[list[str] | None, Option(metavar="LABELS", help="Leave these labels out.")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="LABELS", help="Leave out these labels, or files such as '*Ambient*'."),
+    ] = None,
     size: Annotated[
         str | None,
         Option(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eigenfaces.cli.answering import in_parallel, naming, print_answers
+from eigenfaces.cli.answering import FAULTS_OF_A_PICTURE, in_parallel, naming, print_answers
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import Detect, Json
 from eigenfaces.cli.output import count, percent
@@ -95,7 +95,7 @@ def verify(
         if other is not None:
             try:  # once and by name, or its fault would be laid on every other picture
                 engine.verify(other, other=other, detect=detect)
-            except EigenfacesError as error:
+            except FAULTS_OF_A_PICTURE as error:
                 raise EigenfacesError(naming(other, error)) from error
         ask = partial(
             engine.verify, label=label, other=other, detect=detect, false_accept_rate=false_accept_rate

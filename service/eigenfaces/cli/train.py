@@ -8,9 +8,10 @@ from typer import Option
 
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.info import describe_model
-from eigenfaces.cli.options import DEFAULT_MODEL, DatasetArgument, Gallery, Json, Reading, Training
+from eigenfaces.cli.options import DEFAULT_MODEL, DatasetArgument, Json, Reading, Training
 from eigenfaces.cli.output import own_command, print_json, reasons, say, warn
 from eigenfaces.cli.progress import show_progress
+from eigenfaces.errors import GalleryError
 from eigenfaces.training.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ def train(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster. Needs the 'cluster' extra.")
     ] = None,
-    gallery: Gallery = None,
     as_json: Json = False,
 ) -> None:
     """Learn a model from your pictures."""
@@ -52,8 +52,13 @@ def train(
         trained = train_aloud(find_pictures(dataset, reading), out, options)
     if contact_sheet is not None:
         write_file(contact_sheet, draw_contact_sheet(trained.faces))
-    with Engine.load(out, gallery, reading.limits) as engine:
-        facts = engine.info()
+    try:
+        with Engine.load(out) as engine:
+            facts = engine.info()
+    except GalleryError as error:
+        raise GalleryError(
+            f"The model is saved in {out}, but its gallery cannot be opened. {error}"
+        ) from error
 
     tell = warn if as_json else say
     tell(f"Saved model {facts.id} in {out}", *describe_model(facts))

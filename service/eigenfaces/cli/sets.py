@@ -1,0 +1,28 @@
+"""The data sets that stand beside the training set, read with its options where those apply."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from eigenfaces.datasets.options import DatasetOptions
+from eigenfaces.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from eigenfaces.datasets.dataset import Dataset
+
+
+def find_test(path: Path | None, labels: Path | None, reading: DatasetOptions) -> "Dataset | None":
+    """--test: the same people, some of whom may be missing."""
+    if path is None and labels is not None:
+        raise InvalidInputError("--test-labels names the labels of --test. Give --test too.")
+    return _find(path, reading.for_test(labels))
+
+
+def find_others(path: Path | None, reading: DatasetOptions) -> "Dataset | None":
+    """Strangers or non-faces, whose labels do not matter."""
+    return _find(path, reading.for_others())
+
+
+def _find(path: Path | None, options: DatasetOptions) -> "Dataset | None":
+    from eigenfaces.datasets.find import find_pictures
+
+    return None if path is None else find_pictures(path, options)
