@@ -15,7 +15,7 @@ from eigenfaces.datasets.stores import Archive, Folder, read_head
 from eigenfaces.datasets.table import read_table
 from eigenfaces.datasets.text import SAMPLE_LINES, best_separator, read_lines
 from eigenfaces.errors import DatasetError
-from eigenfaces.imaging.formats import SUPPORTED, format_of
+from eigenfaces.imaging.formats import format_of
 
 _ZIP_SIGNATURES = (b"PK\3\4", b"PK\5\6")
 _PREPARE_FIRST = {
@@ -38,7 +38,7 @@ def find_pictures(path: str | Path, options: DatasetOptions = DEFAULT_OPTIONS) -
     clean_labels(dataset)
     if not dataset.items:
         cause = "".join(f" Skipped {entry.name}: {entry.reason}" for entry in dataset.skipped[:3])
-        raise DatasetError(f"Found no usable picture in {path}.{cause or f' Add {SUPPORTED} files.'}")
+        raise DatasetError(f"Found no usable picture in {path}.{cause or ' It is empty.'}")
     select(dataset, options)
     return dataset
 

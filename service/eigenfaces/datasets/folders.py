@@ -79,6 +79,8 @@ def _why_not_a_picture(store: Folder | Archive, path: str) -> str | None:
             return None
     except PictureError as error:
         return str(error)
+    if path.lower().endswith((".csv", ".tsv", ".npy")):
+        return "It is not a picture. To read it as a table or a matrix, give its own path as the data set."
     return f"It is not a {SUPPORTED} picture."
 
 
@@ -89,7 +91,8 @@ def _empty(folders: list[str], dataset: Dataset) -> list[str]:
         while folder not in used:
             used.add(folder)
             folder = folder.rpartition("/")[0]
-    return [path for path in folders if path[:-1] not in used and path[:-1].rpartition("/")[0] in used]
+    empty = {path[:-1] for path in folders} - used
+    return [f"{folder}/" for folder in empty if folder.rpartition("/")[0] not in empty]
 
 
 def _wrapper(names: list[str], own_name: str | None) -> str | None:

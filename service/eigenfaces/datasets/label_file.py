@@ -62,14 +62,28 @@ def _from_text(path: Path, count: int, column: str | None, notes: list[str]) -> 
             return _column(path, rows[start + 1 :], position, len(row.cells))
     if column is not None:
         require_column(column, rows[0], path)
-    if len(rows) == 1 and count > 1:
-        return rows[0].cells if len(rows[0].cells) > 1 else rows[0].cells[0].split()
+    last_line = rows[-1].cells if len(rows[-1].cells) > 1 else rows[-1].cells[0].split()
+    if count > 1 and (len(rows) == 1 or (len(last_line) == count and _are_titles(rows[:-1], last_line))):
+        notes += title_note(path, rows[:-1])
+        return last_line
+    surplus = len(rows) - count
+    if surplus > 0 and _are_titles(rows[:surplus], [row.cells[0] for row in rows[surplus:]]):
+        notes += title_note(path, rows[:surplus])
+        rows, lines = rows[surplus:], lines[-count:]
     if all(len(row.cells) == 1 for row in rows):
         return [row.cells[0] for row in rows]
     if separator == "," and not any(map(_has_columns, rows)):  # names with the surname first
         return [line.strip().rstrip(SEPARATORS).strip('"') for line in lines]
     raise DatasetError(
         f"{path} has several columns. Add a header that names one {LABEL_COLUMN!r}, or give --label-column."
+    )
+
+
+def _are_titles(rows: list[Row], labels: list[str]) -> bool:
+    """Whether rows above the labels plainly are none: comments, or words above nothing but numbers."""
+    numbered = all(map(str.isdigit, labels))
+    return all(
+        row.cells[0].startswith(("# ", "sep=")) or (numbered and not row.cells[0].isdigit()) for row in rows
     )
 
 

@@ -41,7 +41,7 @@ def text_matrix(path: Path, separator: str, options: DatasetOptions) -> Dataset:
 def npy_matrix(path: Path, options: DatasetOptions) -> Dataset:
     rows = NpyRows(path)
     shape = rows.shape
-    is_stack = (len(shape) == 3 and shape[2] > 4) or (len(shape) == 4 and shape[3] in (1, 3, 4))
+    is_stack = (len(shape) == 3 and shape[2] > 3) or (len(shape) == 4 and shape[3] in (1, 3, 4))
     if 0 in shape or not (len(shape) == 2 or is_stack):
         raise DatasetError(
             f"{path} has the shape {shape}. Give pictures × pixels, pictures × height × width, "

@@ -55,7 +55,7 @@ def read_text_matrix(path: Path, separator: str, label_column: str | None) -> Te
     values = Spool((width - len(not_pixels),), np.float32)
     labels, white = [], 1
     for row in chain(sample[start:], rows):
-        if row.cells[0].startswith("#") and not _is_mostly_numbers(row.cells):
+        if row.cells[0].startswith("#") and 2 * len(row.cells) <= width:  # a comment, not a row with #N/A
             continue
         if len(row.cells) != width:
             raise DatasetError(
@@ -81,7 +81,7 @@ def _first_picture(rows: list[Row]) -> int:
         filled = [cell for cell in row.cells if cell]
         is_title = 2 * len(row.cells) <= width and _count_numbers(filled) < len(filled)
         is_header = not _is_mostly_numbers(filled) and len(set(filled)) == len(filled)
-        if not (is_title or is_header or row.cells[0].startswith("#") or _numbers_the_columns(filled)):
+        if not (is_title or is_header or _numbers_the_columns(filled)):
             return index
     return len(rows) - 1
 

@@ -107,10 +107,10 @@ def _find_picture_column(
         if hits:
             break
     else:
-        header = sample[_header_among(sample, [])]
+        columns = some_of(sample[_header_among(sample, [])].cells)
         raise DatasetError(
-            f"{path} is not a matrix of numbers, and no column of it holds paths of pictures. If it is a "
-            f"table, give a pattern such as --image-pattern 'photos/{{id}}.jpg'. It has {some_of(header.cells)}."
+            f"{path} is not a matrix of numbers, and no column of it holds paths of pictures. For a table, "
+            f"give a pattern such as --image-pattern 'photos/{{id}}.jpg'. Its columns are {columns}."
         )
     (column, count), *others = Counter(column for _, column in hits).most_common()
     first = next(
@@ -119,7 +119,7 @@ def _find_picture_column(
         if (i, column) in hits or any(map(has_picture_suffix, row.cells[column : column + 1]))
     )
     start = _header_among(sample[:first], [options.label_column or LABEL_COLUMN]) if first else None
-    if start is None or len(sample[start].cells) <= column:
+    if start is None or len(sample[start].cells) <= max(column, len(sample[first].cells) // 2):
         raise DatasetError(
             f"{path} has no header. Add a first row that names the columns, such as 'image,label'."
         )

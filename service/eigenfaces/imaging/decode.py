@@ -44,8 +44,9 @@ def read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
             size = os.fstat(file.fileno()).st_size
             check_byte_count(size, limits)
             return file.read(size or limits.max_bytes + 1)  # a pipe has no size
-    except OSError as error:
-        raise PictureError(f"Cannot read {os.fspath(path)[:300]!r}: {error.strerror}.") from error
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise PictureError(f"Cannot read {os.fspath(path)[:300]!r}: {cause}.") from error
 
 
 def check_byte_count(size: int, limits: Limits) -> None:

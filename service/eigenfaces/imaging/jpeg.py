@@ -26,8 +26,8 @@ class JpegPicture(Picture):
     """The first picture in the file: phones append previews, depth maps and videos to it."""
 
     def __init__(self, data: bytes, limits: Limits) -> None:
-        self._size, self._channels, orientation = _read_header(data)
-        super().__init__(self._size, orientation, limits, data)
+        size, self._channels, orientation = _read_header(data)
+        super().__init__(size, orientation, limits, data)
         self._file = data
 
     def _decode(self, tone: Tone, max_reduction: int) -> Pixels:

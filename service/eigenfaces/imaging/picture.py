@@ -36,6 +36,7 @@ class Picture(ABC):
         self.width, self.height = stored_size[::-1] if is_sideways(orientation) else stored_size
         check_pixel_count(self.width, self.height, limits)
         self.data = data
+        self._size = stored_size
         self._orientation = orientation
         self._decoded: dict[Tone, Pixels] = {}
 

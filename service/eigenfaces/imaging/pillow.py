@@ -50,7 +50,10 @@ class PillowPicture(Picture):
 
     def _decode(self, tone: Tone, max_reduction: int) -> Pixels:
         with _as_our_errors(self._kind):
-            return _grey_or_rgb(self._image)
+            pixels = _grey_or_rgb(self._image)
+        if pixels.shape[1::-1] != self._size:
+            raise damaged(self._kind, "its header states another size")
+        return pixels
 
 
 def open_with_pillow(data: bytes, kind: Format, limits: Limits) -> Picture:
