@@ -1,0 +1,68 @@
+"""The face detector: OpenCV's Haar cascade behind a two-method interface."""
+
+import math
+import threading
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from eigenfaces.core.arrays import Pixels
+from eigenfaces.imaging.pose import Frame, Pose, cut
+
+WINDOW = 20  # a face's size, in pixels, in the pictures that a detector scans
+
+
+class Detector(Protocol):
+    def scan(self, grey: Pixels) -> list[Pose]:
+        """Anything that might be an upright face about WINDOW pixels wide. Quick, and often wrong."""
+
+    def confirm(self, grey: Pixels, pose: Pose) -> tuple[int, Pose]:
+        """Votes for a face near `pose` (a clear one gets 20 to 50), and where they put it."""
+
+
+class CascadeDetector:
+    _FILE = Path(cv2.__file__).with_name("data") / "haarcascade_frontalface_alt2.xml"
+    # The cascade tries every pixel once it has halved a picture, and every second one before that.
+    _PATCH, _SPAN = 72, 1.6
+
+    def __init__(self) -> None:
+        self._threads = threading.local()  # a cascade keeps working state
+
+    def scan(self, grey: Pixels) -> list[Pose]:
+        return self._hits(grey, WINDOW, WINDOW)
+
+    def confirm(self, grey: Pixels, pose: Pose) -> tuple[int, Pose]:
+        patch = cut(grey, pose, Frame.square(self._SPAN), (self._PATCH, self._PATCH))
+        expected = Pose(self._PATCH / 2, self._PATCH / 2, self._PATCH / self._SPAN)
+        steps = [expected.step_to(hit) for hit in self._hits(patch, 2 * WINDOW, 3 * WINDOW - 2)]
+        return len(steps), pose.moved(np.mean(steps, axis=0).tolist()) if steps else pose
+
+    def _hits(self, grey: Pixels, smallest: int, largest: int) -> list[Pose]:
+        if not hasattr(self._threads, "cascade"):
+            self._threads.cascade = cv2.CascadeClassifier(str(self._FILE))
+        squares = self._threads.cascade.detectMultiScale(
+            grey, scaleFactor=1.1, minNeighbors=0, minSize=(smallest, smallest), maxSize=(largest, largest)
+        )
+        # Sorted, because OpenCV's threads report in any order.
+        return [
+            Pose(x + side / 2, y + side / 2, side) for x, y, side, _ in sorted(np.array(squares).tolist())
+        ]
+
+
+DETECTOR: Detector = CascadeDetector()
+
+
+def scan_tilted(grey: Pixels, tilt: float) -> list[Pose]:
+    """Scan for faces of that tilt, also where the picture's edge cuts them a little."""
+    height, width = grey.shape
+    cos, sin = math.cos(tilt), abs(math.sin(tilt))
+    margin = 0.4 * WINDOW
+    size = round(width * cos + height * sin + margin), round(width * sin + height * cos + margin)
+    view = Pose(width / 2, height / 2, 1.0, tilt)
+    frame = Frame(-size[0] / 2, -size[1] / 2, *size)
+    return [
+        Pose(*view.point(frame.left + hit.x, frame.top + hit.y), hit.size, tilt)
+        for hit in DETECTOR.scan(cut(grey, view, frame, size))
+    ]

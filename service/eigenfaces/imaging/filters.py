@@ -1,0 +1,91 @@
+"""Filters and local histograms over a stack of small square pictures.
+
+Separable filters are written as matrices. A whole stack then takes a few BLAS calls, which
+release the interpreter's lock, where OpenCV would take a few calls for each picture.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Stack: TypeAlias = NDArray[np.float32]
+
+
+@cache
+def filter_matrix(side: int, taps: tuple[float, ...]) -> Stack:
+    """`matrix @ picture` filters the columns and `picture @ matrix.T` the rows. Edges are mirrored."""
+    padded = np.pad(np.eye(side), ((len(taps) // 2,) * 2, (0, 0)), mode="reflect")
+    return np.sum([tap * padded[at : at + side] for at, tap in enumerate(taps)], axis=0, dtype=np.float32)
+
+
+@cache
+def _gaussian(side: int, sigma: float) -> Stack:
+    reach = round(3 * sigma)
+    taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return filter_matrix(side, tuple(taps / taps.sum()))
+
+
+def blurred(pictures: Stack, sigma: float) -> Stack:
+    matrix = _gaussian(pictures.shape[-1], sigma)
+    return matrix @ pictures @ matrix.T
+
+
+@cache
+def _pooling(side: int, cells: int) -> Stack:
+    """Overlapping triangular windows, so that a small shift makes a small change."""
+    places, centres = (np.arange(side) + 0.5) * cells / side, np.arange(cells) + 0.5
+    weights = np.maximum(1 - np.abs(places - centres[:, None]), 0)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+def pooled(maps: Stack, cells: int) -> Stack:
+    """Average the last two axes over a grid of cells."""
+    side = maps.shape[-1]
+    windows = _pooling(side, cells)
+    across = (maps.reshape(len(maps), -1, side) @ windows.T).reshape(*maps.shape[:-1], cells)
+    return windows @ across
+
+
+@cache
+def _direction_weights(directions: int) -> Stack:
+    angles = np.arange(directions) * 2 * np.pi / directions
+    # A gradient counts for a direction by how far its cosine exceeds that of the next direction.
+    reach = np.full(directions, np.cos(angles[1]))
+    return np.stack([np.cos(angles), np.sin(angles), -reach], axis=1).astype(np.float32)
+
+
+def gradient_histograms(pictures: Stack, directions: int, cells: int) -> Stack:
+    """Edge strength by direction and place: pictures × directions × cells × cells."""
+    count, side = len(pictures), pictures.shape[-1] - 2
+    gradients = np.empty((count, 3, side, side), np.float32)
+    across, down, length = gradients[:, 0], gradients[:, 1], gradients[:, 2]
+    np.subtract(pictures[:, 1:-1, 2:], pictures[:, 1:-1, :-2], out=across)
+    np.subtract(pictures[:, 2:, 1:-1], pictures[:, :-2, 1:-1], out=down)
+    np.sqrt(across * across + down * down, out=length)
+    strengths = _direction_weights(directions) @ gradients.reshape(count, 3, -1)
+    np.maximum(strengths, np.zeros(side * side, np.float32), out=strengths)  # a scalar 0 is not vectorised
+    return pooled(strengths.reshape(count, directions, side, side), cells)
+
+
+def pattern_histograms(signs: Sequence[NDArray[np.bool_]], cells: int) -> Stack:
+    """How often each combination of the signs occurs, by place: pictures × patterns × cells × cells."""
+    count, side, patterns = len(signs[0]), signs[0].shape[-1], 2 ** len(signs)
+    codes = np.zeros(signs[0].shape, np.uint8)
+    for sign in reversed(signs):
+        codes += codes
+        codes += sign.view(np.uint8)
+    tiles = side // 4
+    tile = np.arange(side) // 4
+    bins = (np.arange(count)[:, None, None] * patterns + codes) * tiles**2 + (tile[:, None] * tiles + tile)
+    counts = np.bincount(bins.ravel(), minlength=count * patterns * tiles**2).astype(np.float32)
+    return pooled(counts.reshape(count, patterns, tiles, tiles), cells)
+
+
+def root_shares(histograms: Stack, damping: float = 0.0) -> Stack:
+    """Square roots of each cell's shares, so that contrast drops out. `damping` quietens flat cells."""
+    totals = histograms.sum(axis=1, keepdims=True)
+    totals += totals.sum(axis=(2, 3), keepdims=True) * (damping / totals[0].size) + 1e-4
+    return np.sqrt(histograms / totals)

@@ -1,0 +1,105 @@
+"""The spaces in which neighbours are sought."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from eigenfaces.core.arrays import Matrix, Vector
+from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.core.metric import Shrinkage
+from eigenfaces.core.neighbours import Geometry, unit_length
+from eigenfaces.imaging.features import Crops, texture_features
+
+
+class Matcher(ABC):
+    """Turns framed faces into vectors: `describe`, which learns nothing, and then `transform`."""
+
+    name: ClassVar[str]
+    geometry: ClassVar[Geometry] = "euclidean"
+
+    def embed(self, crops: Crops) -> Matrix:
+        return self.transform(self.describe(crops))
+
+    @staticmethod
+    def describe(crops: Crops) -> Matrix:
+        return np.asarray(crops).reshape(len(crops), -1)
+
+    @abstractmethod
+    def transform(self, features: Matrix) -> Matrix: ...
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Matrix]:
+        """What must be stored besides the face space."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, space: FaceSpace, arrays: Mapping[str, Matrix]) -> "Matcher": ...
+
+
+@dataclass(frozen=True, eq=False)
+class EigenMatcher(Matcher):
+    """The textbook method: projections of raw pixels."""
+
+    name = "eigen"
+    space: FaceSpace
+
+    def transform(self, features: Matrix) -> Matrix:
+        return self.space.project(features)
+
+    def arrays(self) -> dict[str, Matrix]:
+        return {}
+
+    @classmethod
+    def restore(cls, space: FaceSpace, arrays: Mapping[str, Matrix]) -> Matcher:
+        return cls(space)
+
+
+@dataclass(frozen=True, eq=False)
+class FisherMatcher(Matcher):
+    """Fisherfaces: linear discriminants of the projections."""
+
+    name = "fisher"
+    space: FaceSpace
+    directions: Matrix
+
+    def transform(self, features: Matrix) -> Matrix:
+        return self.space.project(features) @ self.directions
+
+    def arrays(self) -> dict[str, Matrix]:
+        return {"directions": self.directions}
+
+    @classmethod
+    def restore(cls, space: FaceSpace, arrays: Mapping[str, Matrix]) -> Matcher:
+        return cls(space, arrays["directions"])
+
+
+@dataclass(frozen=True, eq=False)
+class TextureMatcher(Matcher):
+    """Local features, less the ways in which one person's pictures differ."""
+
+    name = "texture"
+    geometry = "cosine"
+    centre: Vector
+    shrinkage: Shrinkage
+
+    @staticmethod
+    def describe(crops: Crops) -> Matrix:
+        return texture_features(crops)
+
+    def transform(self, features: Matrix) -> Matrix:
+        return unit_length(self.shrinkage.apply(features - self.centre))
+
+    def arrays(self) -> dict[str, Matrix]:
+        return {"centre": self.centre, **vars(self.shrinkage)}
+
+    @classmethod
+    def restore(cls, space: FaceSpace, arrays: Mapping[str, Matrix]) -> Matcher:
+        return cls(arrays["centre"], Shrinkage(arrays["directions"], arrays["removed"]))
+
+
+MATCHERS: dict[str, type[Matcher]] = {
+    kind.name: kind for kind in (EigenMatcher, FisherMatcher, TextureMatcher)
+}

@@ -1,0 +1,208 @@
+"""How well a model of these faces recognises others: on a test set, or by cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from eigenfaces.core.arrays import Indices, Vector
+from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.datasets.dataset import Progress
+from eigenfaces.errors import DatasetError, InvalidInputError
+from eigenfaces.model.model import Model
+from eigenfaces.training.faces import Faces
+from eigenfaces.training.fit import fit_recogniser
+from eigenfaces.training.folds import stratified_folds
+from eigenfaces.training.learners import fit_space
+from eigenfaces.training.lineup import Lineup, Rule, embed_all
+from eigenfaces.training.options import TrainingOptions
+
+
+@dataclass
+class Result:
+    """One setting. `correct` counts right nearest answers, whatever the thresholds."""
+
+    matcher: str
+    components: int
+    neighbors: int
+    rule: Rule
+    correct: int = 0
+    total: int = 0  # a picture in which no face was found counts, as a miss
+    accuracy: float = 0.0
+    named: float | None = None  # the share that get their own name, and not "unknown"
+    false_accept_rate: float | None = None
+    strangers: int = 0
+    predicted: list[str] = field(default_factory=list)  # for each tested face; "" if it never was
+    nearest: list[int] = field(default_factory=list)  # its nearest training face; -1 if it never was
+
+
+@dataclass
+class Evaluation:
+    results: list[Result]
+    notes: list[str]
+
+
+@dataclass
+class TradeOff:
+    false_accept_rates: Vector
+    named: Vector
+    operating_point: tuple[float, float]
+
+
+def evaluate(
+    faces: Faces,
+    options: TrainingOptions,
+    test: Faces | None = None,
+    strangers: Faces | None = None,
+    components: Sequence[int] = (),
+    neighbors: Sequence[int] = (1,),
+    rule: Literal["vote", "class-mean"] | None = None,
+    folds: int = 5,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """A result for each pair of `components` and `neighbors`. Without a `rule`, it decides as /identify does."""
+    if faces.labels is None or (test is not None and test.labels is None):
+        raise DatasetError(
+            f"Evaluating needs labels, and the {'pictures' if faces.labels is None else 'test pictures'} have "
+            "none. Give each person a folder, or use --label-regex, --label-column, --labels or --test-labels."
+        )
+    if min([*components, *neighbors]) < 1:
+        raise InvalidInputError("--components and --neighbors must be at least 1.")
+    probes, notes = test or faces, []
+    splits = _splits(faces, test, folds, notes)
+    counts: list[int | None] = [*dict.fromkeys(components)] or [None]
+    voters = [1] if rule == "class-mean" else [*dict.fromkeys(neighbors)]
+    tallies = {(count, votes): _Tally(probes) for count in counts for votes in voters}
+    widest = replace(options, components=max(components), variance=None) if components else options
+
+    for done, (fitted, tested) in enumerate(splits):
+        if progress:
+            progress("Evaluating", done, len(splits))
+        training = faces.take(fitted)
+        whole_space, lineup = fit_space(training.matrix(), widest), None
+        # Everything is fitted anew for each split. Only texture does not depend on the components.
+        for count in counts:
+            space = _leading(whole_space, count)
+            if lineup is None or options.matcher != "texture":
+                chosen = replace(options, components=count, variance=None) if count else options
+                recogniser = fit_recogniser(training, chosen, space)
+                lineup = Lineup(
+                    recogniser.matcher,
+                    recogniser.calibration,
+                    training.labels or [],
+                    embed_all(recogniser.matcher, training.pixels),
+                )
+                asked = embed_all(lineup.matcher, probes.take(tested).pixels)
+                outsiders = None if strangers is None else embed_all(lineup.matcher, strangers.pixels)
+            for votes in voters:
+                tally = tallies[count, votes]
+                tally.settings.append(
+                    (lineup.matcher.name, space.components, votes, lineup.rule(votes, rule))
+                )
+                tally.add(lineup, asked, outsiders, fitted, tested, votes, rule, options.false_accept_rate)
+    if progress:
+        progress("Evaluating", len(splits), len(splits))
+
+    missed = [item.label in set(faces.labels) for item in probes.missed]
+    results = [tally.result(sum(missed), options.classify) for tally in tallies.values()]
+    if len(counts) > 1 and any(result.matcher == "texture" for result in results):
+        notes.append(
+            "The texture matcher does not use the eigenfaces. Add --matcher eigen to see their effect."
+        )
+    return Evaluation(results, notes)
+
+
+def trade_off(model: Model, known: Faces, strangers: Faces) -> TradeOff:
+    """The shares of known faces named rightly, and of strangers named at all, as the asked rate varies."""
+    lineup = Lineup(
+        model.matcher, model.calibration, model.known.labels, np.asarray(model.known.vectors[:], np.float32)
+    )
+    rates = np.append(np.geomspace(1e-6, 0.999, 60), model.false_accept_rate)
+    friends, outsiders = (
+        lineup.answers(embed_all(model.matcher, faces.pixels)) for faces in (known, strangers)
+    )
+    right = np.array([answer.label for answer in friends]) == np.array(known.labels)
+    named = np.array([np.sum(right & lineup.accepts(friends, rate)) for rate in rates]) / (
+        len(known) + len(known.missed)
+    )
+    accepted = np.array([np.mean(lineup.accepts(outsiders, rate)) for rate in rates])
+    return TradeOff(accepted[:-1], named[:-1], (float(accepted[-1]), float(named[-1])))
+
+
+def _splits(faces: Faces, test: Faces | None, folds: int, notes: list[str]) -> list[tuple[Indices, Indices]]:
+    if test is not None:
+        if copies := len(set(faces.ids) & set(test.ids)):
+            notes.append(f"{copies} test pictures are training pictures too, which flatters the figures.")
+        if unknown := sum(
+            label not in known for known in [set(faces.labels or ())] for label in test.labels or ()
+        ):
+            notes.append(f"{unknown} test pictures have a label that training lacks, and count as strangers.")
+        if unknown == len(test):
+            raise DatasetError(
+                "No label of the test set is in the training set. For strangers, use --strangers."
+            )
+        return [(np.arange(len(faces)), np.arange(len(test)))]
+    splits = stratified_folds(faces.labels or (), folds)
+    if not splits:
+        raise DatasetError(
+            "Cross-validation needs two pictures of at least one label. Add some, or use --test."
+        )
+    if alone := len(faces) - sum(len(tested) for _, tested in splits):
+        notes.append(f"{alone} pictures are the only one of their label, and were not tested.")
+    return splits
+
+
+def _leading(space: FaceSpace, count: int | None) -> FaceSpace:
+    return replace(space, basis=space.basis[:count], eigenvalues=space.eigenvalues[:count])
+
+
+class _Tally:
+    """One setting's answers, over all splits."""
+
+    def __init__(self, probes: Faces) -> None:
+        self.truth = probes.labels or []
+        self.settings: list[tuple[str, int, int, Rule]] = []
+        self.predicted, self.nearest = [""] * len(probes), [-1] * len(probes)
+        self.right: list[bool] = []
+        self.named = 0
+        self.strangers_named: list[bool] = []
+
+    def add(
+        self,
+        lineup: Lineup,
+        asked: Vector,
+        outsiders: Vector | None,
+        fitted: Indices,
+        tested: Indices,
+        votes: int,
+        rule: Rule | None,
+        rate: float,
+    ) -> None:
+        answers, known = lineup.answers(asked, votes, rule), set(lineup.people)
+        for row, answer, accepted in zip(
+            tested, answers, lineup.accepts(answers, rate).tolist(), strict=True
+        ):
+            self.predicted[row], self.nearest[row] = answer.label, int(fitted[answer.nearest])
+            if self.truth[row] in known:
+                self.right.append(answer.label == self.truth[row])
+                self.named += accepted and self.right[-1]
+            else:
+                self.strangers_named.append(accepted)
+        if outsiders is not None:
+            self.strangers_named += lineup.accepts(lineup.answers(outsiders, votes, rule), rate).tolist()
+
+    def result(self, missed: int, classify: bool) -> Result:
+        correct, total = sum(self.right), len(self.right) + missed
+        strangers = len(self.strangers_named) // len(self.settings)
+        return Result(
+            *max(self.settings, key=self.settings.count),
+            correct,
+            total,
+            correct / total,
+            None if classify else self.named / total,
+            float(np.mean(self.strangers_named)) if strangers else None,
+            strangers,
+            self.predicted,
+            self.nearest,
+        )

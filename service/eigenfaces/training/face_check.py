@@ -1,0 +1,44 @@
+"""Fitting the face check, and setting its threshold on people whom the fit did not see."""
+
+import numpy as np
+
+from eigenfaces.core.arrays import Indices, Matrix, Pixels
+from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.imaging.features import Crops, outline_features
+from eigenfaces.model.face_check import FaceCheck
+
+_COMPONENTS = 30
+_FOLDS = 4
+# However alike the training faces are, other cameras' faces score up to the first figure. However
+# varied they are, objects and scenes begin at the second.
+_LOWEST, _HIGHEST = 0.74, 0.84
+
+
+def face_space_of(crops: Crops) -> FaceCheck:
+    """A check for its scores alone."""
+    return _fit(_both_ways(crops))
+
+
+def fit_face_check(crops: Pixels, owners: Indices, prior: Pixels | None) -> FaceCheck:
+    features = _both_ways(crops)
+    always = features[:0] if prior is None else _both_ways(prior)
+    folds = np.tile(owners % _FOLDS, 2)
+    unseen = [
+        _fit(np.vstack([always, features[folds != fold]])).residuals(features[folds == fold])
+        for fold in np.unique(folds)
+        if len(always) or np.any(folds != fold)
+    ]
+    threshold = _HIGHEST
+    if unseen:
+        # With few people, the next one is more likely to lie beyond them all.
+        margin = 0.02 + 0.1 / len(np.unique(owners))
+        threshold = float(np.clip(np.quantile(np.concatenate(unseen), 0.99) + margin, _LOWEST, _HIGHEST))
+    return FaceCheck(_fit(np.vstack([always, features])).basis, round(threshold, 4))
+
+
+def _both_ways(crops: Crops) -> Matrix:
+    return outline_features([*crops, *(np.ascontiguousarray(crop[:, ::-1]) for crop in crops)])
+
+
+def _fit(features: Matrix) -> FaceCheck:
+    return FaceCheck(FaceSpace.fit(features, _COMPONENTS, center=False).basis, 1.0)
