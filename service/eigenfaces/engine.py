@@ -209,7 +209,7 @@ class Engine:
         self,
         image: PictureSource,
         label: str | None = None,
-        other: PictureSource | None = None,
+        other: "PictureSource | None" = None,
         detect: bool = True,
         false_accept_rate: float | None = None,
     ) -> answers.Verification:
