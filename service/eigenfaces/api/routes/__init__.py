@@ -1,0 +1,1 @@
+"""The endpoints, by subject. Each is one call into the engine."""

@@ -1,0 +1,28 @@
+"""What one worker's requests share, and what each request knows."""
+
+from fastapi import Request
+
+from eigenfaces.api.counters import Counters
+from eigenfaces.api.forms import Form
+from eigenfaces.api.intake import Intake
+from eigenfaces.api.lanes import Lanes
+from eigenfaces.api.reloading import LiveEngine
+from eigenfaces.api.settings import Settings
+from eigenfaces.engine import Engine
+
+
+class Service:
+    def __init__(self, settings: Settings, counters: Counters) -> None:
+        self.settings = settings
+        self.counters = counters
+        self.intake = Intake(settings)
+        self.lanes = Lanes(settings)
+        self.live = LiveEngine(settings)
+
+
+class Call(Request):
+    """A request as dependencies see it: its body is read, and its engine stays the same to the end."""
+
+    service: Service
+    engine: Engine
+    content: Form
