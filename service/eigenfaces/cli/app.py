@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from eigenfaces.cli import bootstrap, demo, evaluate, gallery, info, pictures, serve, train
+from eigenfaces.cli import bootstrap, demo, evaluate, gallery, info, pictures, report, serve, train
 from eigenfaces.cli.failures import plain_failures
 from eigenfaces.cli.groups import with_groups
 from eigenfaces.cli.output import say
@@ -48,6 +48,7 @@ for command in (
     gallery.backup,
     gallery.restore,
     evaluate.evaluate,
+    report.report,
     info.info,
     bootstrap.bootstrap,
 ):

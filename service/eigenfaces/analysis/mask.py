@@ -1,0 +1,29 @@
+"""The same study on the middle of each picture alone, and on what surrounds it."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenfaces.analysis.study import Study
+from eigenfaces.training.faces import Faces
+
+WIDTH, HEIGHT = 0.68, 0.72  # of the oval, as shares of the picture's
+_CENTRE_HEIGHT = 0.56  # a little below the middle, since hair takes the top of a portrait
+
+
+def central_oval(height: int, width: int) -> NDArray[np.bool_]:
+    y, x = (np.arange(height)[:, None] + 0.5) / height, (np.arange(width) + 0.5) / width
+    inside: NDArray[np.bool_] = np.hypot((x - 0.5) / WIDTH, (y - _CENTRE_HEIGHT) / HEIGHT) <= 0.5
+    return inside
+
+
+def masked(study: Study, keep: NDArray[np.bool_]) -> Study:
+    """Pixels outside `keep` are black in every face, so they count in no component and no distance."""
+
+    def hide(faces: Faces) -> Faces:
+        pixels = faces.pixels[:]
+        return replace(faces, pixels=pixels * (keep if pixels.ndim == 3 else keep[..., None]))
+
+    test = None if study.test is None else hide(study.split[1])
+    return replace(study, faces=hide(study.sample), test=test, non_faces=None, strangers=None, mask=False)

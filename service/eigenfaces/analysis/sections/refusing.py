@@ -1,0 +1,142 @@
+"""Section 9: saying "no face" and "unknown"."""
+
+import numpy as np
+
+from eigenfaces.analysis.face_check import PASS_RATE, FaceCheck, check_faces, names_against_strangers
+from eigenfaces.analysis.page.blocks import Chart, Guide, Plot, Series, Share, Sheet, Strip, Table
+from eigenfaces.analysis.page.style import shortened
+from eigenfaces.analysis.sections.parts import Blocks, attempt, plural, sampled, tile
+from eigenfaces.analysis.study import Study
+from eigenfaces.analysis.variation import rebuilt
+from eigenfaces.core.rows import evenly_spaced
+
+
+def refusing(study: Study) -> Blocks:
+    yield from attempt(_face_or_not(study), "Faces against non-faces")
+    yield from attempt(_strangers(study), "Names against strangers")
+
+
+def _face_or_not(study: Study) -> Blocks:
+    check = check_faces(study)
+    faces, others, ks = check.faces, check.non_faces, check.ks
+    passing = [np.mean(each.residuals <= check.residual_thresholds, axis=0) for each in (faces, others)]
+    source = (
+        f"{len(check.pictures)} drawn patterns (--non-faces DATASET gives real ones)"
+        if study.non_faces is None
+        else plural(len(check.pictures), "non-face")
+    )
+    yield (
+        "The residual is what k eigenfaces cannot rebuild of a picture, so a face should have a small one. "
+        f"The dashed threshold passes {PASS_RATE:.0%} of training faces that were left out of the fit in "
+        f"turn. At k = {ks[-1]} it passes {passing[0][-1]:.1%} of the {len(faces.scores):,} test faces, and "
+        f"{passing[1][-1]:.1%} of {source}. Plain, smooth pictures are the trap: they are easy to rebuild."
+        + ("" if study.non_faces is None else sampled(len(check.pictures), len(study.non_faces), "non-faces"))
+    )
+    plots = [
+        Plot(
+            f"k = {k}",
+            "distance to the mean face",
+            "residual",
+            [
+                Series("test faces", faces.to_mean, faces.residuals[:, place], "points"),
+                Series("non-faces", others.to_mean, others.residuals[:, place], "points"),
+            ],
+            [Guide("threshold", y=float(check.residual_thresholds[place]))],
+            y_scale="from-zero",
+        )
+        for place, k in enumerate(ks)
+    ]
+    yield Chart("residuals", plots)
+    yield _rebuilt_non_faces(study, check)
+    checked = [Share(np.mean(each.scores <= check.score_threshold)) for each in (faces, others)]
+    yield (
+        "The service's own face check takes the residual in a space of edges, which is hard on "
+        f"flat pictures. It passes {checked[0]:.1%} of the test faces and {checked[1]:.1%} of the non-faces."
+    )
+    yield Chart("face-check", [_score_plot(check)])
+    rows = [
+        (f"residual at k = {k}", float(threshold), Share(face), Share(other))
+        for k, threshold, face, other in zip(ks, check.residual_thresholds, *passing, strict=True)
+    ]
+    rows.append(("the service's face check", float(check.score_threshold), checked[0], checked[1]))
+    yield Table("face-check", "What passes", ["measure", "threshold", "test faces", "non-faces"], rows)
+
+
+def _rebuilt_non_faces(study: Study, check: FaceCheck) -> Sheet:
+    """From the most face-like to the least."""
+    order = np.argsort(check.non_faces.residuals[:, -1])
+    strips = []
+    for index in order[evenly_spaced(len(order), 5)].tolist():
+        picture = check.pictures.pixels[index]
+        tiles = [
+            tile(pixels, f"residual {residual:,.0f}")
+            for pixels, residual in zip(
+                rebuilt(study, picture, check.ks), check.non_faces.residuals[index], strict=True
+            )
+        ]
+        strips.append(Strip(shortened(check.pictures.names[index], 40), [tile(picture), *tiles]))
+    title = "Non-faces rebuilt from eigenfaces, which can only draw faces"
+    return Sheet("non-faces", title, strips, ["original", *(f"k = {k}" for k in check.ks)], zoom=1.1)
+
+
+def _score_plot(check: FaceCheck) -> Plot:
+    sets = {"test faces": check.faces.scores, "non-faces": check.non_faces.scores}
+    edges = np.histogram_bin_edges(np.concatenate([*sets.values(), [check.score_threshold]]), 36)
+    edges = np.concatenate(
+        [[2 * edges[0] - edges[1]], edges[:-1], edges[-1] + np.diff(edges[-2:]) * [1e-6, 1]]
+    )
+    middles = (edges[:-1] + edges[1:]) / 2
+    series = [
+        Series(name, middles, 100 * np.histogram(scores, edges)[0] / len(scores), "area")
+        for name, scores in sets.items()
+    ]
+    guides = [Guide("threshold", x=float(check.score_threshold))]
+    return Plot(
+        "The service's face check",
+        "score (lower is more like a face)",
+        "percent of each set",
+        series,
+        guides,
+        y_scale="from-zero",
+    )
+
+
+def _strangers(study: Study) -> Blocks:
+    found = names_against_strangers(study)
+    curve = found.curve
+    accepted, named = curve.operating_point
+    who = f" The strangers are {found.people_left_out} of the people, left out of this fit."
+    yield (
+        "A looser threshold names more of the known people, and more strangers with them. Training set its "
+        f"own for the {found.model.matcher.name} matcher, to name at most "
+        f"{study.options.false_accept_rate * 100:g}% of strangers, without seeing any of these pictures. It "
+        f"names {named:.1%} of {found.known:,} test faces rightly, and gives a name to {accepted:.1%} of "
+        f"{found.strangers:,} strangers' faces." + (who if found.people_left_out else "")
+    )
+    # A logarithmic axis has no zero, so "none" is drawn at half a stranger.
+    floor = min(0.5 / found.strangers, study.options.false_accept_rate / 2)
+    series = [
+        Series("every threshold", np.maximum(curve.false_accept_rates, floor), curve.named),
+        Series("operating point", [max(accepted, floor)], [named], "ring"),
+    ]
+    guides = [Guide("rate asked for", x=study.options.false_accept_rate)]
+    plot = Plot(
+        "The trade-off",
+        "strangers given a name (log scale; none at far left)",
+        "known faces named rightly",
+        series,
+        guides,
+        "log-share",
+        "share",
+    )
+    yield Chart("trade-off", [plot])
+    rows = [
+        (Share(rate), Share(share)) for rate, share in zip(curve.false_accept_rates, curve.named, strict=True)
+    ]
+    yield Table(
+        "trade-off",
+        "The curve's points",
+        ["strangers given a name", "known faces named rightly"],
+        rows,
+        folded=True,
+    )
