@@ -48,6 +48,7 @@ class Postgres:
         with (self.folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(
                 f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+                "fsync = off\n"  # the tests crash the server, not the machine
             )
 
     def start(self):

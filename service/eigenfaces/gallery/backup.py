@@ -43,6 +43,7 @@ def write_backup(store: Store, path: Path) -> None:
                 if store.head():
                     _copy(store, target)
                 else:
+                    schema.set_salt(target, read_changes(store, None).keys.salt)
                     schema.add_revision(target, 1)
             draft.rename(path)
     except OSError as error:
@@ -52,7 +53,7 @@ def write_backup(store: Store, path: Path) -> None:
 def _copy(store: Store, target: Session) -> None:
     """Fill empty tables. The revision gets a new token, so that every process reads them afresh."""
     with store.reading() as source:
-        target.run("UPDATE eigenfaces_gallery SET salt = ?", [schema.salt(source)])
+        schema.set_salt(target, schema.salt(source))
         schema.add_revision(target, source.run(schema.HEAD)[0][0])
         for table, columns in schema.CONTENTS.items():
             names, places = ", ".join(columns), ", ".join("?" * len(columns))

@@ -1,5 +1,6 @@
 """Reading what has changed in the store since a revision."""
 
+import secrets
 from dataclasses import dataclass
 
 from eigenfaces.gallery import schema
@@ -19,6 +20,11 @@ class Changes:
 
 
 def read_changes(store: Store, since: Revision | None) -> Changes:
+    if store.head() is None:
+        # The salt is only a proposal: the first process to write makes its own the store's.
+        return Changes(
+            None, Keys(secrets.token_hex(16)), True, enrolled={}, deleted=[], marks={}, withdrawn=[]
+        )
     with store.reading() as session:
         schema.version(session, store.name)
         keys = Keys(schema.salt(session))

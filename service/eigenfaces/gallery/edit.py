@@ -20,6 +20,8 @@ class Edit:
         self.session, self.roster, self._keys = session, roster, roster.keys
         self._revision = roster.head.number + 1 if roster.head else 1
         schema.add_revision(session, self._revision)
+        if roster.head is None:
+            schema.set_salt(session, self._keys.salt)
 
     def enrol(self, faces: Mapping[str, NewFace]) -> None:
         people = self._name({face.label for face in faces.values()})

@@ -15,7 +15,7 @@ from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
 from eigenfaces.errors import ConflictError, InvalidInputError, NotFoundError
 from eigenfaces.gallery.backup import write_backup
 from eigenfaces.gallery.faces import Embed, NewFace, TrainingFaces
-from eigenfaces.gallery.index import Face, Search
+from eigenfaces.gallery.index import Face, Member, Search
 from eigenfaces.gallery.mirror import Mirror
 from eigenfaces.gallery.roster import Roster
 from eigenfaces.gallery.stores import open_store
@@ -133,9 +133,13 @@ class Gallery:
     def delete_person(self, label: str) -> bool:
         """True if the model's own files still hold faces of theirs."""
         label = _as_stored(label)
-        self._count_faces(label)
+        # A new name stays in the store after its owner has left the training set, and must be erasable too.
+        lingers = self._holds_name(label)
+        if not lingers:
+            self._count_faces(label)
         with self._mirror.editing(erases=True) as edit:
-            member = edit.roster.index.member(label)
+            index = edit.roster.index
+            member = index.people.get(label, Member(label)) if lingers else index.member(label)
             edit.delete_person(member)
             return edit.roster.was_trained_on(member)
 
@@ -149,6 +153,15 @@ class Gallery:
 
     def close(self) -> None:
         self._store.close()
+
+    def _holds_name(self, label: str) -> bool:
+        roster = self._mirror.current()
+        if roster.head is None:
+            return False
+        with self._store.reading() as session:
+            return bool(
+                session.run("SELECT 1 FROM eigenfaces_names WHERE person = ?", [roster.keys.person(label)])
+            )
 
     def _count_faces(self, label: str) -> int:
         index = self._mirror.current().index

@@ -2,18 +2,15 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from eigenfaces.gallery import schema
-from eigenfaces.gallery.changes import Changes, read_changes
+from eigenfaces.errors import GalleryError
+from eigenfaces.gallery.changes import read_changes
 from eigenfaces.gallery.edit import Edit
 from eigenfaces.gallery.faces import Embed, TrainingFaces
-from eigenfaces.gallery.keys import Keys
 from eigenfaces.gallery.roster import INDEXES, Roster
 from eigenfaces.gallery.store import Store
 from eigenfaces.gallery.vectors import Vectors
-
-NOTHING = Changes(None, Keys(""), whole=True, enrolled={}, deleted=[], marks={}, withdrawn=[])
 
 
 class Mirror:
@@ -38,15 +35,14 @@ class Mirror:
     def editing(self, erases: bool = False) -> Iterator[Edit]:
         self.current()  # the bulk of any catching up, before others have to wait for it
         with self._store.writing(erases) as session:
-            roster = self.current()
-            if roster.head is None:
-                with self._catching_up, self.lock:
-                    roster.rekey(Keys(schema.salt(session)))
-            yield Edit(session, roster)
+            yield Edit(session, self.current())
+        # Here rather than in the next search. The write has succeeded even if this fails.
+        with suppress(GalleryError):
+            self.current()
 
     def _read(self, roster: Roster | None) -> Roster:
         since = roster.head if roster else None
-        changes = read_changes(self._store, since) if self._store.head() else NOTHING
+        changes = read_changes(self._store, since)
         vectors = self.vectors.fetch(list(changes.enrolled))
         if roster is None or (changes.whole and since):
             roster = Roster(self._training, changes.keys)

@@ -70,7 +70,7 @@ class PostgresStore:
 
     def __init__(self, url: str) -> None:
         self.name = redacted(url)
-        self._options = DEFAULTS | _parse(url)
+        self._options: dict[str, Any] = DEFAULTS | _parse(url)
         self._idle: deque[PostgresSession] = deque()
 
     def head(self) -> Revision | None:

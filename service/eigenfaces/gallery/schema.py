@@ -71,7 +71,7 @@ def migrate(session: Session, found: int, dialect: Mapping[str, str]) -> None:
         for statement in MIGRATIONS[number]:
             session.run(statement.format_map(dialect))
         if number == 1:
-            session.run("INSERT INTO eigenfaces_gallery VALUES (1, ?)", [secrets.token_hex(16)])
+            session.run("INSERT INTO eigenfaces_gallery VALUES (1, '')")
         session.run("UPDATE eigenfaces_gallery SET version = ?", [number])
 
 
@@ -82,6 +82,10 @@ def head(session: Session) -> Revision | None:
 
 def salt(session: Session) -> str:
     return str(session.run("SELECT salt FROM eigenfaces_gallery")[0][0])
+
+
+def set_salt(session: Session, value: str) -> None:
+    session.run("UPDATE eigenfaces_gallery SET salt = ?", [value])
 
 
 def add_revision(session: Session, number: int) -> None:

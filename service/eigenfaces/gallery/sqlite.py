@@ -72,14 +72,16 @@ class SqliteStore:
         self._watcher: SqliteSession | None = None
         self._file: tuple[int, int, int] | None = None  # inode, size and time when the head was last read
         self._head: Revision | None = None
+        self._checked: int | None = None  # inode
 
     def head(self) -> Revision | None:
         with self._lock:
             try:
                 return self._look()
-            except (sqlite3.Error, OSError) as error:
+            except BaseException:
                 self._stop_watching()
-                raise self._explain(error) from error
+                with self._explained():
+                    raise
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -115,17 +117,28 @@ class SqliteStore:
             return None
         before, self._file = self._file, (status.st_ino, status.st_size, status.st_mtime_ns)
         if self._watcher and before and before[0] == status.st_ino:
-            seen, self._head = self._head, schema.head(self._watcher)
-            # A file that changed with no new revision may have been overwritten behind SQLite's back.
-            if before == self._file or seen != self._head:
-                return self._head
+            # An error, or a changed file with no new revision, may mean that the file was overwritten
+            # behind SQLite's back. A fresh connection will tell.
+            with suppress(sqlite3.DatabaseError):
+                seen, self._head = self._head, schema.head(self._watcher)
+                if before == self._file or seen != self._head:
+                    return self._head
         self._stop_watching()
         self._watcher = self._connect()
         if self._version(self._watcher) == 0:
             self._stop_watching()
             return None
+        if self._checked != status.st_ino:
+            self._check(self._watcher)
+            self._checked = status.st_ino
         self._head = schema.head(self._watcher)
         return self._head
+
+    def _check(self, session: Session) -> None:
+        """Damage to these small tables would lose faces in silence. The large ones carry checksums."""
+        for table in ("eigenfaces_revisions", "eigenfaces_faces", "eigenfaces_deletions", "eigenfaces_marks"):
+            if session.run(f"PRAGMA integrity_check({table})") != [("ok",)]:
+                raise schema.damaged(self.name, f"its table {table} fails SQLite's check")
 
     def _stop_watching(self) -> None:
         if self._watcher:
@@ -193,10 +206,10 @@ class SqliteStore:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:  # a message may quote damaged bytes
             raise self._explain(error) from error
 
-    def _explain(self, error: sqlite3.Error | OSError) -> GalleryError:
+    def _explain(self, error: Exception) -> GalleryError:
         cause = error.strerror if isinstance(error, OSError) else error
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if isinstance(error, OSError) or code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):

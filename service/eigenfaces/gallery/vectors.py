@@ -19,6 +19,7 @@ from eigenfaces.gallery.store import Row, Session, Store
 BATCH = 256  # faces to a transaction, so that none holds up an erasure or fills the memory with crops
 KEPT_MODELS = 2  # the old and the new one of a rolling update
 CHECKSUM = 8  # bytes
+CROPS = "face, crop, placement FROM eigenfaces_faces LEFT JOIN eigenfaces_crops USING (face)"
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Vectors:
                 stored = _among(session, "face, vector FROM eigenfaces_vectors", batch, self.model)
                 found.update((face, self._unpack(blob)) for face, blob in stored if _is_whole(blob))
                 missing = [face for face in batch if face not in found]
-                crops = _among(session, "face, crop, placement FROM eigenfaces_crops", missing)
+                crops = _among(session, CROPS, missing)
             if crops:
                 found.update(self._embed_all(crops))
         return found
@@ -68,7 +69,7 @@ class Vectors:
     def _embed_one(self, row: Row) -> tuple[str, Vector]:
         face, crop, placement = row
         try:
-            return face, np.asarray(self.embed(crop, placement), self.dtype)
+            return face, np.asarray(self.embed(crop or b"", placement), self.dtype)
         except (PictureError, ValueError) as error:
             raise schema.damaged(self.store.name, f"the picture of face {face} cannot be read") from error
 
