@@ -44,16 +44,17 @@ def describe_model(model: ModelInfo) -> list[str]:
         else "empty: nobody is named yet",
         "Expect": _expectation(model),
     }
+    if not model.classify:
+        facts["Threshold"] = f"set for a false accept rate of {model.false_accept_rate:g}"
     return [f"  {name:<12} {fact}" for name, fact in facts.items()]
 
 
 def _expectation(model: ModelInfo) -> str:
     expected = model.expected
     shares = {
-        "the right label nearest for {}": expected.rank1,
-        "the right name given to {}": expected.named,
-        "a name given to {} of strangers": expected.false_accept_rate,
+        "the right label is nearest for {} of new faces": expected.rank1,
+        "{} are named rightly": expected.named,
+        "{} of strangers get a name": expected.false_accept_rate,
     }
     measured = [words.format(percent(share)) for words, share in shares.items() if share is not None]
-    words = "; ".join(measured) or "too few labelled pictures to measure"
-    return words if model.classify else f"{words} (false accept rate asked for: {model.false_accept_rate:g})"
+    return "; ".join(measured) or "too few labelled pictures to measure"

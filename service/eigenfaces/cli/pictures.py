@@ -21,7 +21,7 @@ from eigenfaces.core.answers import (
     Reconstruction,
     Verification,
 )
-from eigenfaces.errors import EigenfacesError, InvalidInputError
+from eigenfaces.errors import EigenfacesError, InvalidInputError, NoFaceError
 
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One picture or many.")]
 Rate = Annotated[
@@ -94,7 +94,8 @@ def verify(
     with source.load() as engine:
         if other is not None:
             try:  # once and by name, or its fault would be laid on every other picture
-                engine.verify(other, other=other, detect=detect)
+                if not engine.detect(other, detect).faces:
+                    raise NoFaceError("It shows no face. If it is a ready crop, add --no-detect.")
             except FAULTS_OF_A_PICTURE as error:
                 raise EigenfacesError(naming(other, error)) from error
         ask = partial(
