@@ -89,7 +89,7 @@ class Blocks:
     ) -> None:
         self._cuts = cuts
         self._mean = mean.astype(np.result_type(cuts.matrix.dtype, precision), copy=False)
-        self._weights = None if weights is None else weights.astype(precision)
+        self._weights: Vector | None = None if weights is None else weights.astype(precision)
         self._precision = precision
         self._run = workers.cluster or workers.local
         size = cuts.side * cuts.length * np.dtype(precision).itemsize

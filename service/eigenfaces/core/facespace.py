@@ -10,6 +10,7 @@ from eigenfaces.core.arrays import Matrix, Rows, Vector
 from eigenfaces.errors import InvalidInputError
 
 DEFAULT_COMPONENTS = 150
+_LARGEST = 1e15  # sums of squares of larger values would overflow float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +77,8 @@ class FaceSpace:
                 f"Got {k} coefficients, but this model has {self.components} components. "
                 f"Send at most {self.components}, or train with --components {k}."
             )
-        with np.errstate(over="ignore", invalid="ignore"):
-            faces: Matrix = self._in_pixel_units(weights.astype(np.float32) @ self.basis[:k]) + self.mean
-        _check_finite(faces, "Coefficients")
-        return faces
+        _check_finite(weights, "Coefficients")
+        return self._in_pixel_units(weights.astype(np.float32) @ self.basis[:k]) + self.mean
 
     def residual(self, faces: ArrayLike, k: int | None = None) -> Vector:
         """How far each face lies from its reconstruction: a Euclidean norm, in the faces' own units."""
@@ -138,8 +137,8 @@ def _numbers(values: ArrayLike, what: str) -> NDArray[Any]:
 
 
 def _check_finite(values: NDArray[Any], what: str) -> None:
-    if not np.isfinite(values).all():
-        raise InvalidInputError(f"{what} must be finite, but some values are NaN, infinite or far too large.")
+    if not float(np.abs(values).max(initial=0)) <= _LARGEST:
+        raise InvalidInputError(f"{what} must be finite and within ±{_LARGEST:g}, but some values are not.")
 
 
 def _check_count(name: str, count: object, least: int) -> None:

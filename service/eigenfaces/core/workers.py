@@ -20,7 +20,7 @@ from threadpoolctl import ThreadpoolController
 Task: TypeAlias = Callable[[], Any]
 Runner: TypeAlias = Callable[[Iterable[Task]], Iterator[Any]]  # draws tasks lazily, answers in order
 
-_MAX_THREADS = 16  # each holds a block in memory
+_MAX_THREADS = 8  # each holds a block in memory
 _cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
 
 

@@ -41,7 +41,7 @@ def new_checksum() -> Any:
 def checksum_of(file: Path) -> str:
     # Read through a small buffer: going through the map would make the whole file resident.
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, new_checksum).hexdigest()
+        return str(hashlib.file_digest(stream, new_checksum).hexdigest())
 
 
 def mapped(file: Path) -> NDArray[Any]:

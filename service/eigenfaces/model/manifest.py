@@ -53,7 +53,7 @@ class Manifest:
             if document["format"] > FORMAT:
                 raise ModelError(
                     f"The model at {folder} has format {document['format']} in its {MANIFEST}, newer than "
-                    f"format {FORMAT}, which this version reads. Upgrade eigenfaces, or train the model again."
+                    f"format {FORMAT}, which this version reads. Upgrade eigenfaces, or train again."
                 )
             arrays = {name: ArrayEntry(**entry) for name, entry in document["arrays"].items()}
             manifest = cls.of(arrays, document["model"])
