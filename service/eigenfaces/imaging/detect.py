@@ -25,7 +25,7 @@ class Detector(Protocol):
 class CascadeDetector:
     _FILE = Path(cv2.__file__).with_name("data") / "haarcascade_frontalface_alt2.xml"
     # The cascade tries every pixel once it has halved a picture, and every second one before that.
-    _PATCH, _SPAN = 72, 1.6
+    _PATCH, _SPAN = 78, 1.5
 
     def __init__(self) -> None:
         self._threads = threading.local()  # a cascade keeps working state
@@ -36,7 +36,7 @@ class CascadeDetector:
     def confirm(self, grey: Pixels, pose: Pose) -> tuple[int, Pose]:
         patch = cut(grey, pose, Frame.square(self._SPAN), (self._PATCH, self._PATCH))
         expected = Pose(self._PATCH / 2, self._PATCH / 2, self._PATCH / self._SPAN)
-        steps = [expected.step_to(hit) for hit in self._hits(patch, 2 * WINDOW, 3 * WINDOW - 2)]
+        steps = [expected.step_to(hit) for hit in self._hits(stretched(patch), 2 * WINDOW, 3 * WINDOW + 4)]
         return len(steps), pose.moved(np.mean(steps, axis=0).tolist()) if steps else pose
 
     def _hits(self, grey: Pixels, smallest: int, largest: int) -> list[Pose]:
@@ -54,13 +54,29 @@ class CascadeDetector:
 DETECTOR: Detector = CascadeDetector()
 
 
-def scan_tilted(grey: Pixels, tilt: float) -> list[Pose]:
+def settled(grey: Pixels, pose: Pose) -> tuple[int, Pose]:
+    """Follow the detector's votes to where they are centred."""
+    for _ in range(3):
+        votes, pose = DETECTOR.confirm(grey, pose)
+    return votes, pose
+
+
+def stretched(grey: Pixels) -> Pixels:
+    """With the full range of greys: the cascade passes over any window of low contrast."""
+    return np.asarray(cv2.normalize(grey, grey.copy(), 0, 255, cv2.NORM_MINMAX), np.uint8)
+
+
+def equalised(grey: Pixels) -> Pixels:
+    return np.asarray(cv2.equalizeHist(grey), np.uint8)
+
+
+def scan_tilted(grey: Pixels, tilt: float, shift: float = 0) -> list[Pose]:
     """Scan for faces of that tilt, also where the picture's edge cuts them a little."""
     height, width = grey.shape
     cos, sin = math.cos(tilt), abs(math.sin(tilt))
     margin = 0.4 * WINDOW
     size = round(width * cos + height * sin + margin), round(width * sin + height * cos + margin)
-    view = Pose(width / 2, height / 2, 1.0, tilt)
+    view = Pose(width / 2 + shift, height / 2 + shift, 1.0, tilt)
     frame = Frame(-size[0] / 2, -size[1] / 2, *size)
     return [
         Pose(*view.point(frame.left + hit.x, frame.top + hit.y), hit.size, tilt)

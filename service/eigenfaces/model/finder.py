@@ -7,7 +7,7 @@ from eigenfaces.core.arrays import Pixels
 from eigenfaces.errors import TooLargeError
 from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detect import DETECTOR, WINDOW, scan_tilted
+from eigenfaces.imaging.detect import DETECTOR, WINDOW, equalised, scan_tilted, settled, stretched
 from eigenfaces.imaging.features import OUTLINE_SIDE
 from eigenfaces.imaging.pose import FACE_FRAME, Pose, cut
 from eigenfaces.imaging.pyramid import Pyramid
@@ -15,9 +15,8 @@ from eigenfaces.model.face_check import FaceCheck
 
 _STEP = 1.2  # between the face sizes that are tried
 _TILT = math.radians(18)
-# A scan costs the inverse square of the face size, so it stops at the larger of these shares:
-_SMALLEST_OF_PICTURE = 1 / 45  # of the long side
-_SMALLEST_OF_FACE = 1 / 4  # of the largest face found
+# A scan costs the inverse square of the face size, so it stops at this share of the long side.
+_SMALLEST_OF_PICTURE = 1 / 45
 _TILTED_REACH = 1.8  # tilted faces are sought down to this many times the smallest size
 
 
@@ -27,6 +26,7 @@ class FaceFinder:
 
     aligner: Aligner | None = None
     check: FaceCheck | None = None
+    smallest_share: float = 1 / 4  # of the largest face found, down to which others are sought
 
     def find(self, picture: Picture, max_faces: int) -> list[Pose]:
         """Every face, the most prominent first."""
@@ -35,17 +35,24 @@ class FaceFinder:
             return []
         pyramid, smallest = Pyramid(picture), max(WINDOW, long * _SMALLEST_OF_PICTURE)
         faces = self._search(pyramid, 1.2 * short, smallest, max_faces)
-        # A hard face can fall between two sizes, and a subject is worth a second look.
-        faces = faces or self._search(pyramid, 1.2 * short * _STEP**0.5, max(smallest, short / 4), max_faces)
+        # A hard face can fall between the sizes and places tried, and a subject is worth another look.
+        for offset in (1 / 2, 1 / 4, 3 / 4):
+            largest = 1.2 * short * _STEP**offset
+            faces = faces or self._search(pyramid, largest, max(smallest, short / 3.5), max_faces, 2 * offset)
         return sorted(faces, key=lambda pose: -prominence(pose, picture))
 
-    def _search(self, pyramid: Pyramid, size: float, smallest: float, max_faces: int) -> list[Pose]:
+    def _search(
+        self, pyramid: Pyramid, size: float, smallest: float, max_faces: int, shift: float = 0
+    ) -> list[Pose]:
         faces: list[Pose] = []
         while size >= smallest:
             grey = pyramid.reduced(WINDOW / size)
+            grey = equalised(grey) if shift else stretched(grey)
             tilts = (0, -_TILT, _TILT) if size >= _TILTED_REACH * smallest else (0,)
             refused: list[Pose] = []
-            for hit in (hit.scaled(size / WINDOW) for tilt in tilts for hit in scan_tilted(grey, tilt)):
+            for hit in (
+                hit.scaled(size / WINDOW) for tilt in tilts for hit in scan_tilted(grey, tilt, shift)
+            ):
                 if any(map(hit.overlaps, faces)) or any(map(hit.repeats, refused)):
                     continue
                 face = self._confirmed(pyramid, hit)
@@ -53,7 +60,7 @@ class FaceFinder:
                     refused.append(hit)
                     continue
                 faces.append(face)
-                smallest = max(smallest, face.size * _SMALLEST_OF_FACE)
+                smallest = max(smallest, face.size * self.smallest_share)
                 if len(faces) > max_faces:
                     raise TooLargeError(
                         f"The picture shows more than {max_faces} faces. Crop it, or raise --max-faces."
@@ -65,7 +72,7 @@ class FaceFinder:
         grey, factor = pyramid.with_detail(2 * OUTLINE_SIDE / hit.size)
         pose = hit.scaled(factor)
         if self.aligner is None or self.check is None:
-            votes, pose = DETECTOR.confirm(grey, DETECTOR.confirm(grey, pose)[1])
+            votes, pose = settled(grey, pose)
             return pose.scaled(1 / factor) if votes >= 15 else None
         pose = self.aligner.align(grey, pose)
         score = float(self.check.scores([check_view(grey, pose)])[0])

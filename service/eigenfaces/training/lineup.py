@@ -30,9 +30,10 @@ class Lineup:
         self, matcher: Matcher, calibration: Calibration | None, labels: list[str], vectors: Matrix
     ) -> None:
         self.matcher, self._calibration, self._vectors = matcher, calibration, vectors
-        numbers: dict[str, int] = {}
-        self._owners = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
-        self.people, self._counts = list(numbers), np.bincount(self._owners).tolist()
+        self._labels = labels
+        self._numbers: dict[str, int] = {}
+        self._owners = np.array([self._numbers.setdefault(label, len(self._numbers)) for label in labels])
+        self.people, self._counts = list(self._numbers), np.bincount(self._owners).tolist()
 
     def rule(self, neighbors: int, asked: Rule | None) -> Rule:
         """What was asked for, or else what the service does."""
@@ -52,7 +53,7 @@ class Lineup:
                     .tolist()
                 )
             else:
-                chosen = [vote(voters) for voters in self._owners[nearest].tolist()]
+                chosen = [self._numbers[vote([self._labels[face] for face in faces])] for faces in nearest]
             for person, faces, row in zip(chosen, nearest, to_people, strict=True):
                 answers.append(Answer(self.people[person], int(faces[0]), person, row))
         return answers

@@ -5,17 +5,29 @@ from functools import cache, lru_cache
 import numpy as np
 
 from eigenfaces.core.arrays import Indices, Pixels
+from eigenfaces.datasets.dataset import Item
+from eigenfaces.datasets.reading import read_each
 from eigenfaces.datasets.sample import sample_dataset
+from eigenfaces.imaging.decode import Picture
+from eigenfaces.imaging.detect import settled
 from eigenfaces.imaging.features import TEXTURE_SIDE
-from eigenfaces.imaging.pose import Frame, cut
+from eigenfaces.imaging.pose import Frame, Pose, cut
 from eigenfaces.model.finder import FaceFinder
-from eigenfaces.training.survey import Sighting, learn_finder, survey
+from eigenfaces.training.survey import Sighting, learn_finder
+
+_USUAL_POSE = Pose(46, 62, 88)  # near enough, in every picture of the sample, that no scan is needed
 
 
 @cache
 def _sightings() -> list[Sighting]:
-    dataset = sample_dataset()
-    return survey(dataset, FaceFinder(), len(dataset.items))
+    def look(item: Item, picture: Picture) -> Sighting:
+        grey = picture.pixels()
+        votes, pose = settled(grey, _USUAL_POSE)
+        return Sighting(
+            item.label, (picture.width, picture.height), pose, (grey, pose) if votes > 9 else None
+        )
+
+    return [sighting for _, sighting in read_each(sample_dataset(), look, [])]
 
 
 @cache

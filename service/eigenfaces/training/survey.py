@@ -33,6 +33,8 @@ class Sighting:
 def survey(
     dataset: Dataset, finder: FaceFinder, most: int, progress: Progress | None = None
 ) -> list[Sighting]:
+    finder = replace(finder, smallest_share=0.6)
+
     def look(item: Item, picture: Picture) -> Sighting:
         size = picture.width, picture.height
         faces = finder.find(picture, dataset.limits.max_faces)
