@@ -41,6 +41,6 @@ def test_a_vector_of_zeros_gives_no_nan():
     assert unit_length(np.zeros((1, 3), np.float32)).tolist() == [[0, 0, 0]]
 
 
-@pytest.mark.parametrize(("votes", "winner"), [("a", "a"), ("abb", "b"), ("baab", "b"), ("cabba", "a")])
-def test_the_majority_wins_and_a_tie_goes_to_the_nearest(votes, winner):
+@pytest.mark.parametrize(("votes", "winner"), [("a", "a"), ("abb", "b"), ("baab", "a"), ("acbbc", "b")])
+def test_the_majority_wins_and_a_tie_goes_to_the_first_in_order(votes, winner):
     assert vote(votes) == winner

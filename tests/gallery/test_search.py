@@ -55,7 +55,7 @@ def test_answers_equal_exact_search(tmp_path, geometry, people, each, width):
         assert int(found.chosen.face_id) in theirs[: 5 if geometry == "cosine" and each > 500 else 1]
 
         voted = crowd.gallery.search(probe, neighbors=5).chosen
-        assert int(voted.label) == vote(crowd.owners[faces.argsort()[:5]].tolist())
+        assert voted.label == vote(list(map(str, crowd.owners[faces.argsort()[:5]])))
         farthest = crowd.gallery.search(probe, label=str(exact.argmax())).chosen
         assert farthest.distance == pytest.approx(exact.max(), rel=2e-4)
 

@@ -1,7 +1,7 @@
 """Exact distances between faces, and from faces to people. Smaller is closer."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from eigenfaces.core.arrays import Indices, Matrix
 Geometry: TypeAlias = Literal["euclidean", "cosine"]
 Rule: TypeAlias = Literal["nearest", "class-mean"]
 
-T = TypeVar("T", bound=Hashable)
+Label = TypeVar("Label", str, int)
 
 
 def distances(probes: Matrix, known: Matrix, geometry: Geometry) -> Matrix:
@@ -59,6 +59,6 @@ def unit_length(vectors: Matrix) -> Matrix:
     return result
 
 
-def vote(nearest_first: Sequence[T]) -> T:
-    """The most frequent item. A tie goes to the one that comes first."""
-    return Counter(nearest_first).most_common(1)[0][0]
+def vote(labels: Sequence[Label]) -> Label:
+    """The most frequent label. A tie goes to the one that sorts first, as in scikit-learn."""
+    return Counter(sorted(labels)).most_common(1)[0][0]

@@ -1,12 +1,13 @@
 """Who is known: the store's enrolments, renames and deletions, laid over a model's training faces."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from eigenfaces.core.arrays import Vector
-from eigenfaces.core.neighbours import Geometry, vote
+from eigenfaces.core.neighbours import Geometry
 from eigenfaces.gallery.changes import Changes
 from eigenfaces.gallery.cosine import CosineIndex
 from eigenfaces.gallery.euclidean import EuclideanIndex
@@ -114,5 +115,5 @@ class Roster:
         """
         filed = (self.keys.filed(face, folder.label) for face in folder.faces)
         if labels := [self._marks[key] for key in filed if key in self._marks]:
-            return vote(labels)
+            return Counter(labels).most_common(1)[0][0]
         return self._marks.get(self.keys.person(folder.label), folder.label)
