@@ -118,6 +118,8 @@ def test_sixteen_bit_colour(suffix):
         (b"P2\n# by hand\n3 1\n15\n0 5 15\n", [0, 85, 255]),
         (b"P5 3 1 1023\n\x00\x00\x01\x55\x03\xff", [0, 85, 255]),
         (b"P5 3 1 65535\n\x00\x00\x00\x01\x00\xff", [0, 0, 1]),
+        (b"P2 3 1 1023\n0 341 1023", [0, 85, 255]),
+        (b"P5\n# 9 9\n3 1\n255\n\n #", [10, 32, 35]),
         (b"P1 3 1\n1 0 1", [0, 255, 0]),
         (png_of((3, 1), 1, 0, [b"\xa0"]), [255, 0, 255]),
         (png_of((3, 1), 2, 0, [b"\x1c"]), [0, 85, 255]),
@@ -215,6 +217,18 @@ def test_every_kind_of_source(tmp_path):
         pixels = open_picture(source).pixels()
         assert pixels.dtype == np.uint8 and pixels.flags.c_contiguous
         assert np.array_equal(pixels, FACE)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_a_picture_from_a_pipe():
+    code = (
+        "from eigenfaces.imaging.decode import open_picture; print(open_picture('/dev/stdin').pixels().shape)"
+    )
+    data = saved(np.zeros((600, 500), np.uint8), "PPM")
+    assert (
+        subprocess.run([sys.executable, "-c", code], input=data, capture_output=True).stdout
+        == b"(600, 500)\n"
+    )
 
 
 def test_the_digest_follows_the_content(tmp_path):

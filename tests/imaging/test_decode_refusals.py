@@ -107,6 +107,7 @@ def test_other_formats_are_never_tried(kind):
         (np.array([[-1.0, 1]]), "from -1 to 1"),
         (np.array([[0, 300]]), "from 0 to 300"),
         (np.array([["a"]]), "must be real numbers"),
+        (b"P5 1 1 0\n\0", "header cannot be read"),
         (claiming("JPEG", 0, 8), "has no pixels"),
     ],
 )
@@ -142,6 +143,14 @@ def test_a_jpeg_cannot_state_a_small_size_and_a_large_one():
     frame = FILES["JPEG"][FILES["JPEG"].index(b"\xff\xc0") :][:19]
     with pytest.raises(PictureError, match="size twice"):
         open_picture(claiming("JPEG", 60_000, 60_000).replace(b"\xff\xda", frame + b"\xff\xda"))
+
+
+def test_a_jpeg_with_endless_scans_is_refused():
+    data = FILES["progressive"]
+    last_scan = data[data.rindex(b"\xff\xda") : -2]
+    with pytest.raises(PictureError, match="more than 100 scans"):
+        open_picture(data[:-2] + last_scan * 100 + data[-2:])
+    assert open_picture(data + b"\xff\xda" * 200).pixels().shape == (64, 96)  # a video after the picture
 
 
 REFUSE_UNDER_A_CAP = """

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_NUMBER = re.compile("[0-9]+")
+_NUMBER = re.compile("0*([0-9]+)")
 
 
 def as_typed(text: str) -> str:
@@ -24,8 +24,7 @@ def natural_key(name: str) -> str:
 
 
 def _by_length(number: re.Match[str]) -> str:
-    digits = number[0].lstrip("0")
-    return f"0{len(digits):03}{digits}"
+    return f"0{chr(len(number[1]))}{number[1]}"
 
 
 def some_of(names: Iterable[str], most: int = 8) -> str:

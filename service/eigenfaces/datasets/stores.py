@@ -46,11 +46,11 @@ class Folder:
 
     def paths(self, skipped: list[Skipped]) -> Iterator[str]:
         """Every file, and every folder with a slash at its end. Links are followed."""
-        pending: list[tuple[str, tuple[Path, ...]]] = [("", ())]
+        # Each folder comes with the real paths of itself and those above it. Only links need resolving.
+        pending: list[tuple[str, tuple[str, ...]]] = [("", (os.path.realpath(self._root),))]
         while pending:
-            folder, above = pending.pop()
-            real = (self._root / folder).resolve()
-            if any(outer.is_relative_to(real) for outer in above):
+            folder, (*above, real) = pending.pop()
+            if any(f"{outer}{os.sep}".startswith(real.rstrip(os.sep) + os.sep) for outer in above):
                 skipped.append(Skipped(folder, "It is a link back to a folder that holds it."))
                 continue
             try:
@@ -64,14 +64,16 @@ class Folder:
             if folder:
                 yield folder
             for entry in entries:
-                with suppress(OSError):  # a link to itself
-                    if entry.is_file():
-                        yield folder + entry.name
-                        continue
-                    if entry.is_dir():
-                        pending.append((f"{folder}{entry.name}/", (*above, real)))
-                        continue
-                skipped.append(Skipped(folder + entry.name, "It is a broken link, or not an ordinary file."))
+                path = folder + entry.name
+                if entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110 - Path's can raise
+                    skipped.append(Skipped(path, "It is a broken link."))
+                elif entry.is_file():
+                    yield path
+                elif entry.is_dir():
+                    inner = os.path.realpath(entry) if entry.is_symlink() else entry.path
+                    pending.append((f"{path}/", (*above, real, inner)))
+                else:
+                    skipped.append(Skipped(path, "It is not an ordinary file."))
 
     def head(self, path: str) -> bytes:
         try:

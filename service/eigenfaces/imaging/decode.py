@@ -1,5 +1,6 @@
 """The one way in for pictures, so that training, the command line and the service see the same pixels."""
 
+import io
 import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -10,6 +11,7 @@ from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
 from eigenfaces.errors import PictureError, TooLargeError
 from eigenfaces.imaging.formats import SUPPORTED, format_of
 from eigenfaces.imaging.jpeg import JpegPicture
+from eigenfaces.imaging.netpbm import BINARY_SIGNATURES, open_netpbm
 from eigenfaces.imaging.picture import ArrayPicture, Picture
 from eigenfaces.imaging.tones import Tone
 
@@ -40,10 +42,13 @@ def open_picture(source: PictureSource, limits: Limits = DEFAULT_LIMITS) -> Pict
 def read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
     """A picture file's bytes, unless there are too many."""
     try:
-        with open(path, "rb") as file:  # noqa: PTH123 - making a Path costs as much as reading a small file
+        with io.FileIO(path) as file:  # unbuffered, since every system call hands the GIL over
             size = os.fstat(file.fileno()).st_size
             check_byte_count(size, limits)
-            return file.read(size or limits.max_bytes + 1)  # a pipe has no size
+            if size:
+                return file.read(size)
+            with io.BufferedReader(file) as pipe:  # which has no size
+                return pipe.read(limits.max_bytes + 1)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise PictureError(f"Cannot read {os.fspath(path)[:300]!r}: {cause}.") from error
@@ -62,6 +67,8 @@ def _open_bytes(data: bytes, limits: Limits) -> Picture:
     kind = format_of(data)
     if kind == "JPEG":
         return JpegPicture(data, limits)
+    if kind == "PGM" and data.startswith(BINARY_SIGNATURES):
+        return open_netpbm(data, limits)
     if not data:
         raise PictureError(f"The picture is empty. Give a {SUPPORTED} file.")
     if kind is None:

@@ -68,7 +68,9 @@ class Picture(ABC):
 class ArrayPicture(Picture):
     """Height × width, with an optional last axis of grey, grey and alpha, RGB or RGBA."""
 
-    def __init__(self, values: NDArray[Any], limits: Limits, white: int | None = None) -> None:
+    def __init__(
+        self, values: NDArray[Any], limits: Limits, white: int | None = None, data: bytes | None = None
+    ) -> None:
         if values.ndim == 3 and values.shape[2] == 1:
             values = values[:, :, 0]
         if values.ndim != 2 and not (values.ndim == 3 and 2 <= values.shape[2] <= 4):
@@ -76,7 +78,7 @@ class ArrayPicture(Picture):
                 f"An array of shape {values.shape} is not a picture. "
                 "Give height × width, or height × width × 3 for RGB."
             )
-        super().__init__((values.shape[1], values.shape[0]), UPRIGHT, limits)
+        super().__init__((values.shape[1], values.shape[0]), UPRIGHT, limits, data)
         self._values = values
         self._white = white or white_level(values)
 

@@ -1,4 +1,4 @@
-"""Every format but ordinary JPEG, through Pillow. Each decoder is imported when its format first turns up."""
+"""The formats that have no faster reader, through Pillow. Each decoder is imported when first needed."""
 
 import io
 from collections.abc import Iterator
