@@ -6,7 +6,7 @@ import { byId, fromTemplate } from "./dom.js";
 import { percent, signed } from "./format.js";
 import { Lane } from "./lane.js";
 
-const AXES_AT_A_TIME = 9;
+const AXES_AT_A_TIME = 12;
 const lane = new Lane(byId("explore-error"));
 const list = byId("axes");
 let model = null;

@@ -1,5 +1,7 @@
 // Keeps one part of the page in step with the user: an old answer never overwrites a newer one.
 
+const busyLanes = new Set();
+
 export class Lane {
   #running = null;
   #next = null;
@@ -44,6 +46,9 @@ export class Lane {
   }
 
   #markBusy(busy) {
-    this.errorLine.classList.toggle("busy", busy);
+    if (busy) busyLanes.add(this);
+    else busyLanes.delete(this);
+    const sharesTheLine = (lane) => lane.errorLine === this.errorLine;
+    this.errorLine.classList.toggle("busy", [...busyLanes].some(sharesTheLine));
   }
 }

@@ -29,6 +29,7 @@ export function showMatches(subject, model) {
   if (!subject) {
     lane.cancel();
     list.replaceChildren();
+    byId("enrol-which").textContent = "this face";
     summary.textContent = "Each face will appear here beside the stored faces that are nearest to it.";
     return;
   }
@@ -37,10 +38,12 @@ export function showMatches(subject, model) {
     const route = model.people ? "identify" : "detect";
     const answer = await fetchJson("POST", route, { picture: subject.picture, query, signal });
     const faces = answer.faces.map((face) => ({ label: null, candidates: [], ...face }));
-    const rows = faces.map((face, index) => faceRow(face, faces.length > 1 ? index + 1 : null, subject));
-    list.replaceChildren(...rows);
+    const isGroup = faces.length > 1;
+    const number = (index) => (isGroup ? index + 1 : null);
+    list.replaceChildren(...faces.map((face, index) => faceRow(face, number(index), subject)));
+    if (isGroup) byId("enrol-which").textContent = "face 1, or look closer at another first";
     summary.textContent = summarise(faces, model);
-    if (subject.image) showBoxes(faces.map((face, index) => mark(face, faces.length > 1 ? index + 1 : null)));
+    if (subject.image) showBoxes(faces.map((face, index) => mark(face, number(index))));
     const portraits = [...list.querySelectorAll(".candidate canvas")];
     await Promise.all(portraits.map((canvas) => drawStoredFace(canvas, canvas.dataset.id, signal)));
   });
@@ -54,7 +57,7 @@ function summarise(faces, model) {
   if (!model.people) return `${found}. Nobody is known yet: enrol a face to start.`;
   if (model.classify) return `${found}. Each takes the class of its nearest stored face.`;
   const named = faces.filter((face) => face.label !== null).length;
-  return `${found}, ${named} named. A face gets a name when its distance is within the mark.`;
+  return `${found}, ${named} named. A name needs a bar short of the mark.`;
 }
 
 function mark({ box, label }, number) {

@@ -47,7 +47,7 @@ async function rebuild(signal) {
   byId("rebuilt-caption").textContent = `From ${count(rebuilt.k, "eigenface")}`;
   byId("variance").textContent = percent(rebuilt.explained_variance);
   byId("residual-norm").textContent = whole(residual);
-  byId("psnr").textContent = rebuilt.psnr === null ? "exact" : `${rebuilt.psnr.toFixed(1)} dB`;
+  byId("psnr").textContent = `${rebuilt.psnr.toFixed(1)} dB`;
 }
 
 function clear() {
