@@ -16,7 +16,7 @@ from eigenfaces.errors import DatasetError
 
 _MIN_FACES = 6
 _USUAL_COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20)
-_ZONE_FACES = 200
+_ZONE_FACES = 400
 _ZONE_PIXELS = 20_000
 
 

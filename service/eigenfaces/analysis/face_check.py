@@ -54,7 +54,7 @@ def check_faces(study: Study) -> FaceCheck:
         else sorted({min(k, space.components) for k in (1, 5, 25, study.k)})
     )
     # The face check is the same whatever the matcher, so the cheapest will do.
-    check = fit_model(train, replace(study.options, matcher="eigen")).face_check
+    check = fit_model(train, replace(study.training, matcher="eigen")).face_check
     mean = mean_face(train)
 
     def measure(faces: Faces) -> Measures:
@@ -125,5 +125,5 @@ def names_against_strangers(study: Study) -> OpenSet:
         train, test = (having(faces, set(people) - outsiders) for faces in (train, test))
     if len(strangers) == 0 or len(test) == 0:
         raise DatasetError("It needs both test faces and strangers' faces, and one of the two has none.")
-    model = fit_model(train, study.options)
+    model = fit_model(train, study.training)
     return OpenSet(model, trade_off(model, test, strangers), len(test), len(strangers), len(outsiders))

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from sklearn.svm import SVC
 
-from eigenfaces.analysis.study import Study, labels_of, subsample
+from eigenfaces.analysis.study import Study, has_repeats, labels_of, subsample
 from eigenfaces.core.arrays import Matrix
 from eigenfaces.errors import DatasetError
 from eigenfaces.training.evaluate import Result, evaluate
@@ -23,8 +23,8 @@ _SVM_VALUES = 2**26  # faces × values: libsvm keeps them all, as doubles
 
 def labelled_split(study: Study) -> tuple[Faces, Faces]:
     """The study's split, less the test faces whose label no training face has."""
-    labels = labels_of(study.sample)
-    if study.test is None and len(set(labels)) == len(labels):
+    labels_of(study.sample)
+    if study.test is None and not has_repeats(study.sample):
         raise DatasetError("Each label has one picture, so none can be held out. Give --test DATASET.")
     if study.test is not None and study.test.labels is None:
         raise DatasetError("The --test pictures have no labels. For a matrix, give --test-labels.")
@@ -58,7 +58,7 @@ def cross_validated(study: Study) -> Result:
 
 
 def _cross_validate(study: Study, faces: Faces, neighbours: list[int]) -> list[Result]:
-    if max(Counter(labels_of(faces)).values()) < 2:
+    if not has_repeats(faces):
         raise DatasetError("Cross-validation needs labels with two training pictures or more.")
     return evaluate(
         faces, study.plain, components=[study.k], neighbors=neighbours, rule="vote", folds=FOLDS
@@ -78,7 +78,7 @@ def confusion(labels: list[str], predicted: list[str], most: int) -> tuple[list[
 def compare_matchers(study: Study) -> list[Result]:
     """Each matcher as `train` would fit it. The textbook one keeps the study's number of components."""
     train, test = labelled_split(study)
-    options = replace(study.options, components=None, variance=None)
+    options = replace(study.training, components=None, variance=None)
     return [
         *evaluate(train, replace(options, matcher="eigen"), test, components=[study.k]).results,
         *evaluate(train, replace(options, matcher="fisher"), test).results,

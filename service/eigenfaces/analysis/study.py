@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from eigenfaces.analysis.overlap import holds_sample
 from eigenfaces.core.arrays import Indices, Matrix, Pixels
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.rows import in_blocks
 from eigenfaces.errors import DatasetError, InvalidInputError
+from eigenfaces.model.pictures import as_pixels
 from eigenfaces.training.faces import Faces
 from eigenfaces.training.folds import stratified_split
 from eigenfaces.training.learners import fit_space
@@ -17,7 +19,7 @@ from eigenfaces.training.options import TrainingOptions
 
 SEED = 0
 _USUAL_K = 50
-_USUAL_KS = (1, 2, 5, 10, 25, 50, 100, 200)
+USUAL_KS = (1, 2, 5, 10, 25, 50, 100, 200)
 _MAX_COMPONENTS = 1000
 _MAX_BASIS_VALUES = 2**28  # a gigabyte
 
@@ -69,7 +71,7 @@ class Study:
 
     def ks(self, space: FaceSpace) -> list[int]:
         """The numbers of components to compare, cut down to those that `space` has."""
-        return sorted({min(k, space.components) for k in self.components or (*_USUAL_KS, self.k)})
+        return sorted({min(k, space.components) for k in self.components or (*USUAL_KS, self.k)})
 
     @cached_property
     def sample(self) -> Faces:
@@ -87,7 +89,8 @@ class Study:
     def split(self) -> tuple[Faces, Faces]:
         """Training faces and test faces: as given, or a stratified split of `sample`."""
         if self.test is None:
-            train, held_out = stratified_split(self.sample.labels, len(self.sample))
+            labels = self.sample.labels if has_repeats(self.sample) else None
+            train, held_out = stratified_split(labels, len(self.sample))
             if len(held_out) == 0 or len(train) < 2:
                 raise DatasetError("There are too few pictures to hold some out. Give --test DATASET.")
             return self.sample.take(train), self.sample.take(held_out)
@@ -115,16 +118,22 @@ class Study:
         train, _ = self.split
         return self.space if train is self.faces else self.fit(train, self.space.components)
 
+    @cached_property
+    def training(self) -> TrainingOptions:
+        """The options for every model: without the prior, where test faces would reach the fit through it."""
+        sets = [faces for faces in (self.sample, self.test, self.strangers) if faces is not None]
+        leaks = self.options.prior and any(map(holds_sample, sets))
+        return replace(self.options, prior=False) if leaks else self.options
+
     @property
     def plain(self) -> TrainingOptions:
         """Options for plain nearest neighbours: the textbook matcher unless another was asked for."""
         matcher = "eigen" if self.options.matcher == "auto" else self.options.matcher
-        return replace(self.options, matcher=matcher, components=None, variance=None, classify=True)
+        return replace(self.training, matcher=matcher, components=None, variance=None, classify=True)
 
     def picture(self, values: Matrix) -> Pixels:
         """A row of pixel values as a picture of the faces' shape."""
-        pixels: Pixels = np.clip(values + 0.5, 0, 255).astype(np.uint8)
-        return pixels.reshape(self.faces.pixels.shape[1:])
+        return as_pixels(values, self.faces.pixels.shape[1:])
 
 
 def components_for(space: FaceSpace, share: float) -> int | None:
@@ -160,6 +169,11 @@ def mean_face(faces: Faces) -> Matrix:
     for rows in in_blocks(faces.matrix()):
         total += rows.sum(axis=0, dtype=np.float32)
     return total / len(faces)
+
+
+def has_repeats(faces: Faces) -> bool:
+    """Whether some label has two pictures, so that one can be recognised by the other."""
+    return faces.labels is not None and len(set(faces.labels)) < len(faces)
 
 
 def labels_of(faces: Faces) -> list[str]:

@@ -5,19 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenfaces.analysis.study import Study, mean_face
+from eigenfaces.analysis.study import USUAL_KS, Study, mean_face
 from eigenfaces.core.arrays import Matrix, Pixels, Vector
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.rows import in_blocks
 from eigenfaces.training.faces import Faces
-
-
-def eigenface(study: Study, space: FaceSpace, index: int) -> Pixels:
-    """Mid-grey is zero. The few largest values are clipped, so that they do not flatten the rest."""
-    direction = space.basis[index]
-    sizes = np.abs(direction[:: 1 + len(direction) // 100_000])
-    reach = float(np.quantile(sizes, 0.998) or np.abs(direction).max())
-    return study.picture(127.5 + direction * (127.5 / reach))
 
 
 def travel(study: Study, index: int, steps: Sequence[float]) -> list[Pixels]:
@@ -73,7 +65,7 @@ class ErrorCurves:
 
 def error_curves(study: Study) -> ErrorCurves:
     space = study.train_space
-    ks = sorted({*study.ks(space), *(round(k) for k in np.geomspace(1, space.components, 5))})
+    ks = sorted({*study.ks(space), *(k for k in USUAL_KS if k < space.components), space.components})
     train, test = (
         np.sqrt(np.mean(residuals(space, faces, ks) ** 2, axis=0) / len(space.mean)) for faces in study.split
     )

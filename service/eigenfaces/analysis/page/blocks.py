@@ -49,8 +49,9 @@ class Plot:
     y_label: str
     series: Sequence[Series]
     guides: Sequence[Guide] = ()
-    x_scale: Literal["linear", "count", "log", "log-share"] = "linear"
+    x_scale: Literal["linear", "count", "log", "rare-share"] = "linear"
     y_scale: Literal["linear", "from-zero", "share", "log-share"] = "linear"
+    y_top: float | None = None  # for plots that are to be compared
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Sheet:
     title: str
     strips: Sequence[Strip]
     columns: Sequence[str] = ()
-    zoom: float = 1.0
+    across: int = 8  # portraits that fill a row; fewer do if the pictures are wide
+    gap: int = 4  # CSS pixels between them
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ _SETTINGS = {
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": MUTED,
     "legend.fontsize": 9,
-    "legend.edgecolor": "none",
+    "legend.edgecolor": "#c9ced8",
     "legend.framealpha": 0.85,
 }
 

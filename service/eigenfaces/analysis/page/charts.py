@@ -74,14 +74,17 @@ def _plot(axes: Axes, plot: Plot) -> None:
         handles.append((rule(at or 0, color=MUTED, linewidth=1, linestyle=(0, (4, 3))), guide.name))
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
     axes.grid(True)
-    if plot.x_scale.startswith("log"):
+    if plot.x_scale == "log":
         axes.set_xscale("log")
-    if plot.y_scale.startswith("log"):
+    elif plot.x_scale == "rare-share":  # logarithmic, but with a place for zero
+        axes.set_xscale("symlog", linthresh=0.001, linscale=0.6)
+        axes.set_xlim(-0.0002, 1)
+    if plot.y_scale == "log-share":
         axes.set_yscale("log")
     elif plot.y_scale == "share":
         axes.set_ylim(0, 1.03)
     elif plot.y_scale == "from-zero":
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, plot.y_top)
     _number_axis(axes.xaxis, plot.x_scale)
     _number_axis(axes.yaxis, plot.y_scale)
     named = [(handle, shortened(name, 44)) for handle, name in handles if name]
@@ -94,6 +97,9 @@ def _number_axis(axis: Axis, scale: str) -> None:
     if scale.startswith("log"):
         low, high = axis.get_view_interval()
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 800 else (1,)))
+        axis.set_minor_locator(NullLocator())
+    elif scale == "rare-share":
+        axis.set_ticks([0, 0.001, 0.01, 0.1, 1])
         axis.set_minor_locator(NullLocator())
     elif scale == "count":
         axis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
@@ -118,7 +124,8 @@ def _bars(axes: Axes, bars: Bars) -> None:
     ends = [high for _, high in bars.intervals] or bars.values
     if bars.intervals:
         axes.hlines(places, [low for low, _ in bars.intervals], ends, color=INK, linewidth=1.2)
-    for place, value, end in zip(places, bars.values, ends, strict=True):
+    for place, value in zip(places, bars.values, strict=True):
+        end = max(ends) if bars.intervals else value  # at a line's end, it would seem to be that end's value
         text = f"{value:.1%}" if bars.shares else f"{value:,.0f}"
         axes.annotate(text, (end, place), xytext=(4, 0), textcoords="offset points", va="center", fontsize=9)
     axes.set_yticks(places, names)

@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from eigenfaces.analysis.page.blocks import Cell, Panel, Report, Scatter, Share, Tile
+from eigenfaces.analysis.page.blocks import Cell, Panel, Report, Scatter, Share, Table, Tile
 from eigenfaces.analysis.page.canvas import drawing, to_svg
 from eigenfaces.analysis.page.charts import draw_panels, is_wide
-from eigenfaces.analysis.page.style import OTHERS, marks, printable, tile_size
+from eigenfaces.analysis.page.style import OTHERS, fitted, layout, marks, printable
 
 
 def to_html(report: Report) -> str:
@@ -27,9 +27,10 @@ def to_html(report: Report) -> str:
     )
     environment.filters.update(
         kind=lambda block: type(block).__name__,
-        cell=_cell,
+        cells=_cells,
         picture=_picture,
-        size=lambda tile: tile_size(tile.pixels),
+        fitted=fitted,
+        layout=layout,
         svg=_svg,
         wide=is_wide,
         points=_points,
@@ -43,13 +44,23 @@ def to_html(report: Report) -> str:
         )
 
 
-def _cell(cell: Cell) -> str:
+def _cells(table: Table) -> list[tuple[str, ...]]:
+    """The rows as text, with the same decimals all down a column, but for small numbers among large."""
+    columns = []
+    for column in zip(*table.rows, strict=True):
+        largest = max((abs(cell) for cell in column if isinstance(cell, float)), default=0)
+        columns.append([_cell(cell, largest) for cell in column])
+    return list(zip(*columns, strict=True))
+
+
+def _cell(cell: Cell, largest: float) -> str:
     if cell is None:
         return "–"
     if isinstance(cell, Share):
         return f"{cell:.3%}" if 0 < cell < 0.001 else f"{cell:.1%}"
     if isinstance(cell, float):
-        return f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3f}" if abs(cell) < 10 else f"{cell:.1f}"
+        decimals = 3 if largest < 10 else 1 if largest < 1000 else 0 if abs(cell) >= 10 else 2
+        return f"{cell:z,.{decimals}f}"
     return f"{cell:,}" if isinstance(cell, int) else cell
 
 
@@ -71,7 +82,7 @@ def _points(scatter: Scatter) -> dict[str, Any]:
     """What scatter.js draws. Lists, not objects, wherever order matters."""
     return {
         "faces": [{"name": printable(face.caption), "picture": _picture(face)} for face in scatter.faces],
-        "size": tile_size(scatter.faces[0].pixels),
+        "size": fitted(scatter.faces[0].pixels, 200, 120),
         "axes": [
             {"name": name, "values": [float(f"{value:.5g}") for value in values]}
             for name, values in scatter.axes.items()

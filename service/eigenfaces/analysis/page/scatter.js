@@ -41,7 +41,7 @@ function makeScale(values, start, end) {
 }
 
 function drawAxes(pen, view, x, y, box) {
-  pen.font = "12px system-ui, sans-serif";
+  pen.font = "12px sans-serif";
   pen.textBaseline = "middle";
   for (const tick of y.ticks) {
     pen.fillStyle = RULE;
@@ -55,7 +55,7 @@ function drawAxes(pen, view, x, y, box) {
     Object.assign(pen, { fillStyle: MUTED, textAlign: "center" });
     pen.fillText(tick.toLocaleString("en"), x.at(tick), box.bottom + 13);
   }
-  Object.assign(pen, { fillStyle: INK, textAlign: "center", font: "13px system-ui, sans-serif" });
+  Object.assign(pen, { fillStyle: INK, textAlign: "center", font: "13px sans-serif" });
   pen.fillText(view.x, (box.left + box.right) / 2, box.bottom + 34);
   pen.save();
   pen.rotate(-Math.PI / 2);
@@ -168,7 +168,7 @@ class Scatter {
       const pen = view.canvas.getContext("2d");
       pen.scale(devicePixelRatio, devicePixelRatio);
       const [left, below] = this.data.freeAxes ? [72, 46] : [0.5, 0.5];
-      const box = { left, top: 0.5, right: width - 0.5, bottom: height - below };
+      const box = { left, top: 0.5, right: width - (this.data.freeAxes ? 20 : 0.5), bottom: height - below };
       const [xs, ys] = [this.axes.get(view.x), this.axes.get(view.y)];
       const [x, y] = [makeScale(xs, box.left, box.right), makeScale(ys, box.bottom, box.top)];
       if (this.data.freeAxes) drawAxes(pen, view, x, y, box);

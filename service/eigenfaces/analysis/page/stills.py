@@ -5,15 +5,14 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from PIL import Image
+from PIL import Image, ImageOps
 
 from eigenfaces.analysis.page.blocks import Colouring, Scatter, Sheet
 from eigenfaces.analysis.page.canvas import DPI
-from eigenfaces.analysis.page.style import MUTED, OTHERS, marks, shortened, tile_size
+from eigenfaces.analysis.page.style import MUTED, OTHERS, RULE, layout, marks, shortened
 
 # A sheet is laid out in the PNG's own pixels, two to a CSS pixel.
-_SCALE = DPI / 96
-_WIDTH = 2000
+_SCALE = DPI // 96
 _GAP = 14
 _LINE = 30
 _LETTER = 13  # the width of a caption's average letter
@@ -21,11 +20,10 @@ _LETTER = 13  # the width of a caption's average letter
 
 def draw_sheet(sheet: Sheet) -> Figure:
     tiles = [tile for strip in sheet.strips for tile in strip.tiles]
-    width, height = (max(1, round(side * sheet.zoom * _SCALE)) for side in tile_size(tiles[0].pixels))
-    step = width + _GAP
-    headings = [[shortened(line, 26) for line in strip.heading.splitlines()] for strip in sheet.strips]
+    across, width, height = layout(sheet)
+    width, height, step = _SCALE * width, _SCALE * height, _SCALE * (width + sheet.gap)
+    headings = [[shortened(line, 30) for line in strip.heading.splitlines()] for strip in sheet.strips]
     left = 2 * _GAP + (_LETTER + 2) * max((len(line) for lines in headings for line in lines), default=0)
-    across = len(sheet.columns) or max(1, (_WIDTH - left) // step)
     top = 2 * _LINE + _GAP
     texts = [(left + place * step + width / 2, top, name) for place, name in enumerate(sheet.columns)]
     top += _GAP + _LINE * max((name.count("\n") + 1 for name in sheet.columns), default=0)
@@ -39,15 +37,15 @@ def draw_sheet(sheet: Sheet) -> Figure:
             texts.append((x + width / 2, y + height + 6, tile.caption))
         top += math.ceil(len(strip.tiles) / across) * (height + _GAP + lines * _LINE)
     right = max(max(x for x, _ in corners) + step, 17 * len(sheet.title)) + _GAP
-    paper = Image.new("RGB", (right, top + _GAP), "white")
-    for tile, corner in zip(tiles, corners, strict=True):
-        paper.paste(Image.fromarray(tile.pixels).resize((width, height)), corner)
+    bottom = top + _GAP
 
-    figure = Figure(figsize=(paper.width / DPI, paper.height / DPI), dpi=DPI)
-    figure.figimage(np.asarray(paper))
+    figure = Figure(figsize=(right / DPI, bottom / DPI), dpi=DPI)
+    for tile, (x, y) in zip(tiles, corners, strict=True):
+        framed = ImageOps.expand(Image.fromarray(tile.pixels).convert("RGB").resize((width, height)), 1, RULE)
+        figure.figimage(np.asarray(framed), x, bottom - y - height)
 
     def at(x: float, y: float) -> tuple[float, float]:
-        return x / paper.width, 1 - y / paper.height
+        return x / right, 1 - y / bottom
 
     figure.text(*at(_GAP, _GAP), sheet.title, va="top", weight="bold", size=10.5)
     for lines_of_heading, middle in zip(headings, middles, strict=True):
@@ -66,8 +64,8 @@ def draw_scatter(scatter: Scatter, colouring: Colouring) -> Figure:
         styles, names = [*styles, OTHERS], [*names, "others"]
     across = min(3, len(scatter.views))
     down = math.ceil(len(scatter.views) / across)
-    legend_columns = max(1, min(len(names), 45 * across // (max(map(len, names)) + 7)))
-    legend_height = 0.3 + 0.21 * math.ceil(len(names) / legend_columns)
+    legend_rows = math.ceil(len(names) / (45 * across // (max(map(len, names)) + 7)))
+    legend_columns, legend_height = math.ceil(len(names) / legend_rows), 0.3 + 0.21 * legend_rows
     figure = Figure(figsize=(4 * across, 3.7 * down + legend_height), layout="constrained")
     for place, view in enumerate(scatter.views, 1):
         axes = figure.add_subplot(down, across, place)

@@ -4,10 +4,10 @@ import unicodedata
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgba_array
 from PIL import Image
 
-from eigenfaces.analysis.page.blocks import Colouring
+from eigenfaces.analysis.page.blocks import Colouring, Sheet
 from eigenfaces.core.arrays import Pixels
 
 INK = "#1d2433"
@@ -29,9 +29,10 @@ COLOURS = (
 SHAPES = ("o", "s", "^", "D", "v", "P", "X")  # Matplotlib's names; scatter.js draws the same ones
 OTHERS = ("#b6bcc8", "o")
 
-TILE_AREA = 92 * 112  # in CSS pixels, whatever the pictures' shape
-_MAX_TILE_SIDE = 220
-_SHARPNESS = 2  # thumbnail pixels to a CSS pixel
+# In CSS pixels: the inside of a card, a row's heading, and a tile.
+_COLUMN = 960
+_HEADING = 130
+_TALLEST = 156
 
 
 def marks(colouring: Colouring) -> list[tuple[str, str]]:
@@ -42,18 +43,34 @@ def marks(colouring: Colouring) -> list[tuple[str, str]]:
     return [(colour, shape) for shape in SHAPES for colour in COLOURS][:count]
 
 
-def tile_size(pixels: Pixels) -> tuple[float, float]:
-    """The width and height at which a picture of this shape is shown."""
-    height, width = pixels.shape[:2]
-    scale = min((TILE_AREA / (width * height)) ** 0.5, _MAX_TILE_SIDE / max(width, height))
-    return max(width * scale, 1), max(height * scale, 1)
+def distinct_colours(count: int) -> Pixels:
+    """One RGB colour a row."""
+    few = count <= len(COLOURS)
+    colours = (
+        to_rgba_array(list(COLOURS[:count])) if few else colormaps["turbo"](np.linspace(0.05, 0.95, count))
+    )
+    return np.array(colours[:, :3] * 255, np.uint8)
 
 
-def thumbnail(pixels: Pixels, zoom: float = 1.0) -> Pixels:
-    """The picture with no more pixels than a sharp screen can show of it."""
-    width, height = tile_size(pixels)
+def fitted(pixels: Pixels, width: float, height: float) -> tuple[int, int]:
+    """The largest size with the picture's shape that fits in the box."""
+    scale = min(width / pixels.shape[1], height / pixels.shape[0])
+    return max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+
+
+def layout(sheet: Sheet) -> tuple[int, int, int]:
+    """Tiles to a row, and a tile's width and height in CSS pixels."""
+    pixels = sheet.strips[0].tiles[0].pixels
+    wideness = max(1.0, pixels.shape[1] / pixels.shape[0])
+    across = len(sheet.columns) or max(1, round(sheet.across / wideness**0.5))
+    room = _COLUMN - _HEADING * any(strip.heading for strip in sheet.strips)
+    return across, *fitted(pixels, room / across - sheet.gap, _TALLEST)
+
+
+def thumbnail(pixels: Pixels, side: int = 320) -> Pixels:
+    """The picture with no more pixels than a sharp screen would show of it."""
     image = Image.fromarray(pixels)
-    image.thumbnail((width * zoom * _SHARPNESS, height * zoom * _SHARPNESS))
+    image.thumbnail((side, side))
     return np.asarray(image)
 
 

@@ -5,24 +5,26 @@ import numpy as np
 from eigenfaces.analysis.page.blocks import Chart, Heading, Plot, Series, Share, Sheet, Strip, Table, Tile
 from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, listed, plural, tile
 from eigenfaces.analysis.study import Study, components_for, mean_face
-from eigenfaces.analysis.variation import compare_centring, eigenface, error_curves, rebuilt, travel
+from eigenfaces.analysis.variation import compare_centring, error_curves, rebuilt, travel
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.rows import evenly_spaced
+from eigenfaces.model.pictures import direction_as_pixels
 
 _STEPS = (-3, -2, -1, 0, 1, 2, 3)
 _SHARES = (0.85, 0.90, 0.95, 0.99)
 
 
-def eigenface_tiles(study: Study, space: FaceSpace, count: int, zoom: float = 1.0) -> list[Tile]:
+def eigenface_tiles(study: Study, space: FaceSpace, count: int) -> list[Tile]:
+    shape = study.faces.pixels.shape[1:]
     return [
-        tile(eigenface(study, space, index), f"{index + 1}: {share:.1%}", zoom)
+        tile(direction_as_pixels(space.basis[index], shape), f"{index + 1}: {share:.1%}")
         for index, share in enumerate(space.explained_variance_ratio[:count])
     ]
 
 
 def eigenfaces(study: Study) -> Blocks:
     space = study.space
-    tiles = eigenface_tiles(study, space, 13, zoom=1.38)
+    tiles = eigenface_tiles(study, space, 13)
     shares = space.explained_variance_ratio[: len(tiles)]
     yield (
         "The mean face is the average of every pixel. Each eigenface is a pattern of change around it: "
@@ -30,9 +32,9 @@ def eigenfaces(study: Study) -> Blocks:
         f"{shares[0]:.1%} of the variance, and the {len(tiles)} shown hold {shares.sum():.1%} together."
         + (" Each pixel was first divided by its standard deviation." if study.options.standardize else "")
     )
-    mean = tile(study.picture(mean_face(study.faces)), "mean", zoom=1.38)
+    mean = tile(study.picture(mean_face(study.faces)), "mean")
     title = "The mean face, and the leading eigenfaces with their share of the variance"
-    yield Sheet("eigenfaces", title, [Strip("", [mean, *tiles])], zoom=1.38)
+    yield Sheet("eigenfaces", title, [Strip("", [mean, *tiles])], across=7)
 
     yield Heading("Moving along an eigenface")
     yield (
@@ -45,7 +47,7 @@ def eigenfaces(study: Study) -> Blocks:
         for index in range(min(5, space.components))
     ]
     columns = [f"{step:+}σ".replace("-", "−") if step else "mean" for step in _STEPS]
-    yield Sheet("moving-along", "The mean face, moved along each eigenface", strips, columns, zoom=1.1)
+    yield Sheet("moving-along", "The mean face, moved along each eigenface", strips, columns)
     yield from attempt(_centring(study), "Centred beside uncentred")
 
 
@@ -60,11 +62,11 @@ def _centring(study: Study) -> Blocks:
         + ("" if study.options.center else " The rest of this report is uncentred, as asked.")
     )
     strips = [
-        Strip("centred", eigenface_tiles(study, centring.centred, count, zoom=1.2)),
-        Strip("uncentred", eigenface_tiles(study, centring.uncentred, count, zoom=1.2)),
+        Strip("centred", eigenface_tiles(study, centring.centred, count)),
+        Strip("uncentred", eigenface_tiles(study, centring.uncentred, count)),
     ]
     strips = [strip for strip in strips if strip.tiles]
-    yield Sheet("centring", "The first components, with and without centring", strips, [""] * count, zoom=1.2)
+    yield Sheet("centring", "The first components, with and without centring", strips, [""] * count)
 
 
 def variance(study: Study) -> Blocks:
@@ -121,7 +123,9 @@ def reconstructions(study: Study) -> Blocks:
     ks = study.ks(study.train_space)
     at = curves.ks.index(min(study.k, curves.ks[-1]))
     how = (
-        "given with --test" if study.test is not None else "held out" + (", by label" if test.labels else "")
+        "given with --test"
+        if study.test is not None
+        else "held out" + (", a fifth of each label" if test.labels else "")
     )
     yield (
         "A picture is rebuilt as the mean plus its first k eigenfaces, each in the right amount. Here they "

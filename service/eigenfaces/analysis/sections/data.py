@@ -21,6 +21,12 @@ def data(study: Study) -> Blocks:
         "pixel by pixel, so look at how well they line up, and at what else varies: light, pose, background."
     )
     yield from faces.notes
+    if study.training.prior != study.options.prior:
+        yield (
+            "Some of these pictures are the bundled sample's, from which training usually learns about faces "
+            "in general. So that test pictures stay unseen, this report does without that, as with "
+            "--no-prior."
+        )
     if study.sample is not faces:
         yield (
             f"The mean, the eigenfaces and their variances come from all {len(faces):,} pictures. "
@@ -29,7 +35,7 @@ def data(study: Study) -> Blocks:
     shown = evenly_spaced(len(faces), _SAMPLES)
     tiles = [tile(faces.pixels[index], caption_of(faces, index)) for index in shown]
     yield Sheet(
-        "samples", f"{len(shown)} of the {plural(len(faces), 'picture')}", [Strip("", tiles)], zoom=1.08
+        "samples", f"{len(shown)} of the {plural(len(faces), 'picture')}", [Strip("", tiles)], across=9
     )
     if faces.attributes:
         yield f"The table gives each picture these attributes: {listed(list(faces.attributes))}."

@@ -3,17 +3,18 @@
 from contextlib import suppress
 
 import numpy as np
-from matplotlib import colormaps
 
-from eigenfaces.analysis.attributes import correlations
+from eigenfaces.analysis.attributes import Attribute, attributes_of, correlations
 from eigenfaces.analysis.clusters import Clustering, cluster_faces, cluster_pixels
 from eigenfaces.analysis.mask import central_oval, masked
 from eigenfaces.analysis.page.blocks import Chart, Plot, Series, Share, Sheet, Strip, Table
+from eigenfaces.analysis.page.style import distinct_colours, shortened
 from eigenfaces.analysis.recognition import held_out
 from eigenfaces.analysis.sections.components import eigenface_tiles
-from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, commonest, plural, sampled, tile
+from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, plural, sampled, tile
 from eigenfaces.analysis.sections.positions import correlation_map
 from eigenfaces.analysis.study import Study, components_for, mean_face
+from eigenfaces.core.arrays import Indices
 from eigenfaces.errors import DatasetError
 
 _MEMBERS = 9
@@ -48,7 +49,7 @@ def _faces(study: Study) -> Blocks:
     def curve(values: list[float]) -> list[Series]:
         return [
             Series("", counts, values),
-            Series("shown below", [clusters.count], [values[counts.index(clusters.count)]], "ring"),
+            Series("chosen", [clusters.count], [values[counts.index(clusters.count)]], "ring"),
         ]
 
     yield Chart(
@@ -65,11 +66,10 @@ def _faces(study: Study) -> Blocks:
             Plot("Silhouette", "clusters", "mean silhouette", curve(silhouettes), x_scale="count"),
         ],
     )
-    strips = []
+    strips, groupings = [], [each for each in attributes_of(faces) if not each.is_identifier]
     for number, members in enumerate(chosen.members[:_MOST_CLUSTERS], 1):
         heading = f"Cluster {number}\n{plural(len(members), 'picture')}"
-        if faces.labels is not None:
-            heading += f"\n{commonest(faces.labels, members)}"
+        heading += "".join(f"\n{_commonest(attribute, members)}" for attribute in groupings[:1])
         mean = tile(study.picture(mean_face(faces.take(members))), "mean")
         strips.append(
             Strip(
@@ -84,7 +84,7 @@ def _faces(study: Study) -> Blocks:
             )
         )
     which = "Each cluster's" if len(strips) == len(chosen.members) else f"The {len(strips)} largest clusters:"
-    yield Sheet("clusters", f"{which} mean face and most typical members", strips, zoom=0.84)
+    yield Sheet("clusters", f"{which} mean face and most typical members", strips, across=_MEMBERS + 1)
     rows = list(zip(counts, map(Share, unexplained), silhouettes, strict=True))
     yield Table(
         "cluster-counts",
@@ -97,6 +97,11 @@ def _faces(study: Study) -> Blocks:
         (number, faces.names[index]) for number, members in enumerate(chosen.members, 1) for index in members
     ]
     yield Table("cluster-members", "Every picture's cluster", ["cluster", "picture"], membership)
+
+
+def _commonest(attribute: Attribute, members: Indices) -> str:
+    counts = np.bincount(attribute.members[members])
+    return f"{counts.max() / len(members):.0%} {shortened(attribute.groups[counts.argmax()], 24)}"
 
 
 def _zones(study: Study) -> Blocks:
@@ -114,16 +119,16 @@ def _zones(study: Study) -> Blocks:
     )
     mean = study.picture(mean_face(study.sample))[:: zones.stride, :: zones.stride]
     mean = np.broadcast_to(np.atleast_3d(mean), (*mean.shape[:2], 3))
-    palette = colormaps["turbo"](np.linspace(0.08, 0.92, count), bytes=True)[:, :3]
+    palette = distinct_colours(count)
     painted = palette[zones.of_pixel]
     tinted = (0.55 * mean + 0.45 * painted).astype(np.uint8)
     faded = (170 + mean // 3).astype(np.uint8)
-    tiles = [tile(painted, "all zones", 1.38), tile(tinted, "over the mean", 1.38)]
+    tiles = [tile(painted, "all zones"), tile(tinted, "over the mean")]
     tiles += [
-        tile(np.where((zones.of_pixel == zone)[..., None], tinted, faded), f"zone {zone + 1}", 1.38)
+        tile(np.where((zones.of_pixel == zone)[..., None], tinted, faded), f"zone {zone + 1}")
         for zone in range(min(count, _MOST_ZONES))
     ]
-    yield Sheet("zones", "Pixels that vary together", [Strip("", tiles)], zoom=1.38)
+    yield Sheet("zones", "Pixels that vary together", [Strip("", tiles)], across=7)
     rows = list(zip(range(1, count + 1), map(Share, areas), zones.brightness, zones.deviation, strict=True))
     yield Table("zones", "The zones", ["zone", "area", "mean brightness", "standard deviation"], rows)
 
@@ -135,13 +140,12 @@ def _mask(study: Study) -> Blocks:
         )
     oval = central_oval(*study.faces.pixels.shape[1:3])
     regions = {"whole": np.ones_like(oval), "middle": oval, "surround": ~oval}
-    strips, cluster_strips, heatmaps, rows, rates = [], [], [], [], {}
+    strips, cluster_strips, links, rows, rates = [], [], [], [], {}
     for name, keep in regions.items():
         part = study if name == "whole" else masked(study, keep)
         mean = tile(part.picture(mean_face(part.faces)), "mean")
         strips.append(Strip(name, [mean, *eigenface_tiles(part, part.space, 6)]))
-        if found := correlations(part):
-            heatmaps.append(correlation_map(f"Correlations: {name}", found))
+        links += [(f"{each.attribute.name}, {name}", each) for each in correlations(part)]
         silhouette = None
         with suppress(DatasetError):  # the parts on clusters and on recognition say why
             clustering = cluster_faces(part.scores[:, : part.k], study.clusters).chosen
@@ -166,7 +170,7 @@ def _mask(study: Study) -> Blocks:
         )
     )
     columns = [""] * max(len(strip.tiles) for strip in strips)
-    yield Sheet("mask", "The mean and the leading eigenfaces of each region", strips, columns, zoom=1.1)
+    yield Sheet("mask", "The mean and the leading eigenfaces of each region", strips, columns)
     heads = ["region", "area", "first component", "components for 85%", "silhouette", "recognised"]
     yield Table("mask", "The regions compared", heads, rows)
     if cluster_strips:
@@ -174,10 +178,13 @@ def _mask(study: Study) -> Blocks:
             "mask-clusters",
             "The largest clusters that each region gives, as means of whole pictures",
             cluster_strips,
-            zoom=0.84,
+            across=_MEMBERS + 1,
         )
-    if heatmaps:
-        yield Chart("mask-correlations", heatmaps)
+    if links:
+        links.sort(key=lambda link: link[1].attribute.name)
+        yield Chart(
+            "mask-correlations", [correlation_map("Correlations with each region's own components", links)]
+        )
 
 
 def _cluster_means(study: Study, region: str, clustering: Clustering) -> Strip:

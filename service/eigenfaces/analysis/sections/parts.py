@@ -1,10 +1,7 @@
 """What the sections share: how one is put together, and a few turns of phrase."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
-
-import numpy as np
 
 from eigenfaces.analysis.attributes import attributes_of
 from eigenfaces.analysis.page.blocks import Block, Colouring, Heading, LeftOut, Tile
@@ -27,8 +24,8 @@ def attempt(blocks: Iterable[Block], heading: str = "") -> list[Block]:
         return [*start, LeftOut(str(error))]
 
 
-def tile(pixels: Pixels, caption: str = "", zoom: float = 1.0) -> Tile:
-    return Tile(thumbnail(pixels, zoom), caption)
+def tile(pixels: Pixels, caption: str = "") -> Tile:
+    return Tile(thumbnail(pixels), caption)
 
 
 def caption_of(faces: Faces, index: int) -> str:
@@ -42,7 +39,7 @@ def points_of(study: Study, chosen: Indices) -> tuple[list[Tile], list[Colouring
         Colouring(each.name, each.groups, each.members.tolist(), ordered=each.numbers is not None)
         for each in attributes_of(shown, study.label_name)
     ]
-    tiles = [tile(shown.pixels[index], name, zoom=0.6) for index, name in enumerate(shown.names)]
+    tiles = [Tile(thumbnail(shown.pixels[index], 200), name) for index, name in enumerate(shown.names)]
     return tiles, colourings or [Colouring("pictures", ["all"], [0] * len(shown))]
 
 
@@ -57,8 +54,3 @@ def listed(items: Sequence[object]) -> str:
 
 def sampled(used: int, total: int, what: str = "pictures") -> str:
     return "" if used >= total else f" This uses a sample of {used:,} of the {total:,} {what}."
-
-
-def commonest(values: Sequence[str], among: Indices) -> str:
-    value, count = Counter(np.asarray(values, dtype=object)[among]).most_common(1)[0]
-    return f"{count / len(among):.0%} {shortened(value, 24)}"

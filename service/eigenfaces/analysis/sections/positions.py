@@ -55,26 +55,35 @@ def _correlations(study: Study) -> Blocks:
         raise DatasetError("No label or attribute sorts the pictures into groups.")
     best = max(found, key=lambda each: np.abs(each.values).max() - each.chance)
     component = int(np.abs(best.values).argmax())
+    signs = "".join(
+        f" For “{each.attribute.name}”, r is positive towards “{each.attribute.groups[1]}”."
+        for each in found[:6]
+        if len(each.attribute.groups) == 2 and each.attribute.numbers is None
+    )
+    chances = [f"{each.chance:.2f} for “{each.attribute.name}”" for each in found[:6]]
     unique = [each.name for each in attributes_of(study.sample, study.label_name) if each.is_identifier]
     yield (
-        "Near 0, a component says nothing of an attribute; near ±1, nearly everything. A number or a pair of "
-        "groups gets Pearson's r, and more groups get the correlation ratio η, which has no sign. The "
-        f"clearest link is between component {component + 1} and “{best.attribute.name}”: "
-        f"{best.values[component]:.3f}, where chance would give about {best.chance:.2f}."
+        "Near 0, a component says nothing of an attribute; near ±1, nearly everything. The clearest link is "
+        f"between component {component + 1} and “{best.attribute.name}”, at {best.values[component]:.3f}. "
+        f"Chance alone would give about {listed(chances)}."
+    )
+    yield (
+        "A number or a pair of groups gets Pearson's r, and more groups get the correlation ratio η, which "
+        f"has no sign.{signs}"
         + (f" Too many different values to form groups: {listed(unique)}." if unique else "")
     )
-    yield Chart("correlations", [correlation_map("Correlation of each component with each attribute", found)])
+    named = [(f"{each.attribute.name} ({each.measure[0]})", each) for each in found]
+    yield Chart("correlations", [correlation_map("Correlation of each component with each attribute", named)])
     columns = ["attribute", "measure", "by chance", *(f"component {n + 1}" for n in range(len(best.values)))]
     rows = [[each.attribute.name, each.measure, each.chance, *each.values.tolist()] for each in found]
-    yield Table("correlations", "Correlations", columns, rows)
+    yield Table("correlations", "The same, as a table", columns, rows, folded=True)
 
 
-def correlation_map(title: str, found: list[Correlation]) -> Heatmap:
-    values = np.array([each.values for each in found])
-    rows = [f"{each.attribute.name} ({each.measure[0]})" for each in found]
-    return Heatmap(
-        title, "component", "", [str(n + 1) for n in range(values.shape[1])], rows, values, "correlation"
-    )
+def correlation_map(title: str, rows: list[tuple[str, Correlation]]) -> Heatmap:
+    count = min(len(each.values) for _, each in rows)
+    values = np.array([each.values[:count] for _, each in rows])
+    columns = [str(n + 1) for n in range(count)]
+    return Heatmap(title, "component", "", columns, [name for name, _ in rows], values, "correlation")
 
 
 def maps(study: Study) -> Blocks:

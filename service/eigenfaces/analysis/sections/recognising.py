@@ -129,13 +129,14 @@ def _class_means(study: Study, nearest: Result, mean: Result) -> Blocks:
         f"mean is a label whose pictures differ a lot. At {plural(mean.components, 'component')} this gets "
         f"{_score(mean)}, against {_score(nearest)} for the nearest neighbour."
     )
-    zoom = 0.97 if len(names) > 7 else 1.38
     tiles = [
-        tile(study.picture(mean_face(train.take(np.flatnonzero(labels == name)))), shortened(name, 40), zoom)
+        tile(study.picture(mean_face(train.take(np.flatnonzero(labels == name)))), shortened(name, 40))
         for name in names[:_MOST_LABELS]
     ]
     which = "each label" if len(tiles) == len(names) else f"the first {len(tiles)} of {len(names):,} labels"
-    yield Sheet("class-means", f"The mean face of {which}", [Strip("", tiles)], zoom=zoom)
+    yield Sheet(
+        "class-means", f"The mean face of {which}", [Strip("", tiles)], across=10 if len(names) > 7 else 7
+    )
 
 
 def _mistakes(study: Study, result: Result) -> Blocks:
@@ -156,7 +157,7 @@ def _mistakes(study: Study, result: Result) -> Blocks:
         title += f": the {len(names)} labels in the most mistakes"
     yield Chart("confusion", [Heatmap(title, "answer", "true label", names, names, counts, "confusion")])
     rows: list[list[Cell]] = [[name, *map(int, row)] for name, row in zip(names, counts, strict=True)]
-    yield Table("confusion", f"{title}, as a table", ["true label", *names], rows, folded=True)
+    yield Table("confusion", f"{title}, as a table", ["true label", *names], rows, folded=len(names) > 6)
     if not wrong:
         return
     pairs = []
@@ -171,7 +172,11 @@ def _mistakes(study: Study, result: Result) -> Blocks:
         else f"The first {len(pairs)} misclassified pictures"
     )
     yield Sheet(
-        "mistakes", f"{which} (left), beside the nearest neighbour (right)", [Strip("", pairs)], zoom=1.4
+        "mistakes",
+        f"{which} (left), beside the nearest neighbour (right)",
+        [Strip("", pairs)],
+        across=6,
+        gap=22,
     )
     mistakes = [
         (test.names[index], labels[index], result.predicted[index], train.names[result.nearest[index]])

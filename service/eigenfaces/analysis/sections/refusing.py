@@ -43,6 +43,8 @@ def _face_or_not(study: Study) -> Blocks:
             ],
             [Guide("threshold", y=float(check.residual_thresholds[place]))],
             y_scale="from-zero",
+            y_top=1.05
+            * float(max(faces.residuals.max(), others.residuals.max(), check.residual_thresholds.max())),
         )
         for place, k in enumerate(ks)
     ]
@@ -76,7 +78,7 @@ def _rebuilt_non_faces(study: Study, check: FaceCheck) -> Sheet:
         ]
         strips.append(Strip(shortened(check.pictures.names[index], 40), [tile(picture), *tiles]))
     title = "Non-faces rebuilt from eigenfaces, which can only draw faces"
-    return Sheet("non-faces", title, strips, ["original", *(f"k = {k}" for k in check.ks)], zoom=1.1)
+    return Sheet("non-faces", title, strips, ["original", *(f"k = {k}" for k in check.ks)])
 
 
 def _score_plot(check: FaceCheck) -> Plot:
@@ -113,30 +115,26 @@ def _strangers(study: Study) -> Blocks:
         f"names {named:.1%} of {found.known:,} test faces rightly, and gives a name to {accepted:.1%} of "
         f"{found.strangers:,} strangers' faces." + (who if found.people_left_out else "")
     )
-    # A logarithmic axis has no zero, so "none" is drawn at half a stranger.
-    floor = min(0.5 / found.strangers, study.options.false_accept_rate / 2)
     series = [
-        Series("every threshold", np.maximum(curve.false_accept_rates, floor), curve.named),
-        Series("operating point", [max(accepted, floor)], [named], "ring"),
+        Series("every threshold", curve.false_accept_rates, curve.named),
+        Series("operating point", [accepted], [named], "ring"),
     ]
     guides = [Guide("rate asked for", x=study.options.false_accept_rate)]
     plot = Plot(
         "The trade-off",
-        "strangers given a name (log scale; none at far left)",
+        "strangers given a name (log scale)",
         "known faces named rightly",
         series,
         guides,
-        "log-share",
+        "rare-share",
         "share",
     )
     yield Chart("trade-off", [plot])
-    rows = [
-        (Share(rate), Share(share)) for rate, share in zip(curve.false_accept_rates, curve.named, strict=True)
-    ]
+    best = dict(zip(curve.false_accept_rates.tolist(), curve.named.tolist(), strict=True))
+    rows = [(Share(rate), Share(share)) for rate, share in best.items()]
     yield Table(
         "trade-off",
         "The curve's points",
         ["strangers given a name", "known faces named rightly"],
         rows,
-        folded=True,
     )
