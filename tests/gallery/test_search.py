@@ -48,7 +48,11 @@ def test_answers_equal_exact_search(tmp_path, geometry, people, each, width):
     for probe, faces, exact in zip(probes, to_faces, to_people, strict=True):
         found = crowd.gallery.search(probe, top=2)
         assert (found.people, found.chosen) == (people, found.nearest[0])
-        assert [match.distance for match in found.nearest] == pytest.approx(np.sort(exact)[:2], rel=2e-4)
+        for match in found.nearest:
+            assert match.distance == pytest.approx(exact[int(match.label)], rel=2e-4)
+        # The runner-up here is one of many who are about as far, and a shortlist may take the next.
+        shortlisted = geometry == "cosine" and people > 1000
+        assert int(found.nearest[1].label) in exact.argsort()[1 : 5 if shortlisted else 2]
         assert int(found.chosen.label) == exact.argmin()
         theirs = np.where(crowd.owners == exact.argmin(), faces, np.inf).argsort()
         # Among one person's hundreds of faces, all about as near, the signs may miss the very nearest.
@@ -84,6 +88,17 @@ def test_cohesion_is_the_mean_cosine_between_a_persons_faces(tmp_path, opened):
         (a @ b + a @ c + b @ c) / 3, abs=1e-3
     )
     assert gallery.search(d).chosen.cohesion is None
+
+
+def test_a_search_describes_the_others(tmp_path, opened):
+    model = Toy({1: "s1", 2: "s1", 3: "s2", 4: "s3"})
+    gallery = opened(model, tmp_path / "people.db")
+    gallery.add([model.face(5, "s1")])
+    length = np.linalg.norm(np.mean([model.vector(picture) for picture in (1, 2, 5)], axis=0))
+    assert gallery.search(model.vector(1), label="s1").chosen.length == pytest.approx(length, abs=1e-3)
+    found = gallery.search(model.vector(4))
+    assert found.lengths[found.enrolled] == pytest.approx([length], abs=1e-3)
+    assert found.lengths[~found.enrolled] == pytest.approx([1], abs=1e-3)
 
 
 def test_an_empty_gallery_finds_nobody(tmp_path, opened):

@@ -36,7 +36,10 @@ class CosineIndex(Index):
 
     def _settle(self, member: Member) -> None:
         total = self._people_table["sum"][self._people_table.rows[member]]
-        self._people_table.put(member, length=max(np.sqrt(total @ total), TINY), signs=signs(total))
+        length = max(np.sqrt(total @ total), TINY)
+        self._people_table.put(
+            member, length=length, mean_length=length / len(member.faces), signs=signs(total)
+        )
 
     def _person_distances(self, vector: Vector, top: int, others: Indices, asked: list[int]) -> Vector:
         table = self._people_table

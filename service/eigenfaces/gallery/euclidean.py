@@ -19,7 +19,7 @@ class EuclideanIndex(Index):
         """Nothing is kept of a face but its own row."""
 
     def _settle(self, member: Member) -> None:
-        """Nothing is kept of a person but their faces."""
+        self._people_table.put(member, mean_length=np.float32(1))
 
     def _drop(self, member: Member) -> None:
         moved, row = self._people_table.items[-1], self._people_table.rows[member]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from eigenfaces.core.arrays import Indices, Vector
 from eigenfaces.core.neighbours import vote
@@ -24,6 +25,7 @@ class Match:
     faces: int
     cohesion: float | None  # the mean cosine between their faces; None for one face, and in Euclidean space
     enrolled: int  # how many of their faces
+    length: float  # of the mean of their unit vectors, so larger where those agree; 1 in Euclidean space
 
 
 @dataclass(slots=True)
@@ -32,6 +34,8 @@ class Search:
     nearest: list[Match]
     chosen: Match | None  # the nearest, the winner of the vote, or the person asked for
     others: Vector  # distances to everyone but `chosen`, or to a fixed sample of them
+    lengths: Vector  # `Match.length` of each of `others`
+    enrolled: NDArray[np.bool_]  # whether each of `others` has an enrolled face
 
 
 @dataclass(slots=True, eq=False)
@@ -83,7 +87,8 @@ class Index(ABC):
             changed[member] = None
         for member in filter(lambda member: member.faces, changed):
             # A lot drawn from a face's id is the same in every process, and survives a rename.
-            self._people_table.put(member, lot=xxhash.xxh32_intdigest(min(member.faces).encode()) / 2**32)
+            lot = xxhash.xxh32_intdigest(min(member.faces).encode()) / 2**32
+            self._people_table.put(member, lot=lot, enrolled=member.enrolled > 0)
             self._settle(member)
         for member in filter(lambda member: not member.faces, changed):
             self._drop(member)
@@ -99,7 +104,7 @@ class Index(ABC):
         table = self._people_table
         chosen = None if label is None else self.member(label)
         if not table:
-            return Search(0, [], None, np.empty(0, np.float32))
+            return Search(0, [], None, np.empty(0, np.float32), np.empty(0, np.float32), np.empty(0, bool))
         vector = np.asarray(vector, np.float32)
         if chosen is None and neighbors > 1:
             chosen = self.people[vote([face.label for face in self._nearest_faces(vector, neighbors)])]
@@ -112,7 +117,14 @@ class Index(ABC):
         nearest.sort(key=lambda match: (match.distance, match.label))
         match = self._match(vector, asked[0], distances) if asked else nearest[0]
         others = others[others != table.rows[self.people[match.label]]]
-        return Search(len(table), nearest, match, distances[others])
+        return Search(
+            len(table),
+            nearest,
+            match,
+            distances[others],
+            table["mean_length"][others],
+            table["enrolled"][others],
+        )
 
     def _match(self, vector: Vector, row: int, distances: Vector) -> Match:
         member = self._people_table.items[row]
@@ -120,7 +132,10 @@ class Index(ABC):
         to_faces = self._face_distances(vector, faces)
         best = to_faces.argmin()
         distance, cohesion = self._describe(member, float(distances[row]), float(to_faces[best]))
-        return Match(member.label, distance, faces[best].id, len(member.faces), cohesion, member.enrolled)
+        length = float(self._people_table["mean_length"][row])
+        return Match(
+            member.label, distance, faces[best].id, len(member.faces), cohesion, member.enrolled, length
+        )
 
     def _nearest_faces(self, vector: Vector, count: int) -> list[Face]:
         faces = self._likely_faces(vector, self._face_table.items, count)
@@ -149,7 +164,7 @@ class Index(ABC):
 
     @abstractmethod
     def _settle(self, member: Member) -> None:
-        """Finish, once, after any number of their faces came and went."""
+        """Finish, once, after any number of their faces came and went. It sets their `mean_length`."""
 
     @abstractmethod
     def _person_distances(self, vector: Vector, top: int, others: Indices, asked: list[int]) -> Vector:
