@@ -1,6 +1,7 @@
 """The default store as a file: its privacy, erasure, and what can go wrong with it."""
 
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -54,7 +55,7 @@ def test_an_empty_file_becomes_a_private_gallery(opened, tmp_path):
 
 
 def test_deletion_leaves_no_picture_vector_or_name_in_the_files(opened, path):
-    other_model, pictures = Toy({}, "other", "euclidean"), list(range(100, 700))
+    other_model, pictures = Toy({}, "other", "euclidean"), list(range(100, 220))
     gallery = opened(MODEL, path)
     gallery.add([MODEL.face(picture, f"first-name-{picture // 2}.") for picture in pictures])
     opened(other_model, path)
@@ -68,7 +69,7 @@ def test_deletion_leaves_no_picture_vector_or_name_in_the_files(opened, path):
         assert all(trace in before for trace in [*traces(100), b"first-name-50."])
         gallery.rename("s1", "trained-name")
         gallery.delete_person("trained-name")
-        people = random.Random(0).sample(range(50, 350), 200)  # enough that SQLite rebalances its trees
+        people = random.Random(0).sample(range(50, 110), 40)
         for person in people[:-1]:
             if person % 3 == 0:
                 gallery.rename(f"first-name-{person}.", "second-name")
@@ -76,11 +77,34 @@ def test_deletion_leaves_no_picture_vector_or_name_in_the_files(opened, path):
         for face in gallery.faces(f"first-name-{people[-1]}.").faces:
             gallery.delete_face(face.id)
         after = on_disk(path)
-        assert ask(worker, "gallery.counts()") == "(101, 201)"
+        assert ask(worker, "gallery.counts()") == "(21, 41)"
     gone = [b"trained-name", b"second-name", digest(1).encode()]
     for person in people:
         gone += [b"first-name-%d." % person, digest(2 * person).encode(), *traces(2 * person)]
     assert [trace for trace in gone if trace in after] == []
+
+
+def test_rebalancing_leaves_no_copy_of_a_deleted_name(path):
+    """It is rare, so this takes thousands of names, and goes to the table directly to be quick."""
+    chance = random.Random(2)
+    names = [b"<%d>" % number + b"x" * chance.randrange(190) for number in range(3000)]
+    gone = chance.sample(range(3000), 2100)
+    with closing(sqlite.SqliteStore(path)) as store, store.writing(erases=True) as session:
+        rows = [(f"{number:032}", name) for number, name in enumerate(names)]
+        session.run_many("INSERT INTO eigenfaces_names (person, name) VALUES (?, ?)", rows)
+        session.run_many(
+            "DELETE FROM eigenfaces_names WHERE person = ?", [rows[number][:1] for number in gone]
+        )
+    assert set(map(int, re.findall(rb"<(\d+)>", on_disk(path)))) == set(range(3000)) - set(gone)
+
+
+def test_a_gallery_of_the_first_format_still_opens(opened, tmp_path):
+    path = shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path)
+    model = Toy({1: "s1", 2: "s1", 3: "s2", 6: "s1", 7: "s2"})
+    gallery = opened(model, path)
+    assert contents(gallery) == {2: "one", 6: "one", 4: "one", 5: "名前"}
+    assert (gallery.search(model.vector(5)).chosen.label, model.embedded) == ("名前", [])
+    assert [new for _, new in gallery.add([model.face(5, "名前"), model.face(8, "s2")])] == [False, True]
 
 
 def test_an_erasure_that_a_reader_holds_up_says_so_and_is_finished_later(opened, path, monkeypatch):
