@@ -89,6 +89,15 @@ class FaceSpace:
         norms: Vector = np.sqrt(np.vecdot(missed, missed))
         return norms
 
+    def measure(self, face: ArrayLike, k: int | None = None) -> tuple[Vector, float]:
+        """One face's coefficients and residual, mostly in a single pass over the basis."""
+        offsets = self._offsets(face)
+        coefficients = self._leading(k) @ offsets
+        whole = float(offsets @ offsets)
+        missed = whole - float(coefficients @ coefficients)
+        exact_enough = self.scale is None and missed > 0.02 * whole
+        return coefficients, missed**0.5 if exact_enough else float(self.residual(face, k))
+
     def _leading(self, k: int | None) -> Matrix:
         if k is None:
             return self.basis

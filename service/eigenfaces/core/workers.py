@@ -42,7 +42,7 @@ def running_on(cluster: Runner) -> Iterator[None]:
 
 @contextmanager
 def start_workers() -> Iterator[Workers]:
-    with _ONE_BLAS_THREAD as threads, ThreadPoolExecutor(threads, "fit") as pool:
+    with ONE_BLAS_THREAD as threads, ThreadPoolExecutor(threads, "fit") as pool:
 
         def local(tasks: Iterable[Task]) -> Iterator[Any]:
             pending: deque[Future[Any]] = deque()
@@ -87,4 +87,4 @@ class _OneBlasThread:
                 self._limit.close()
 
 
-_ONE_BLAS_THREAD = _OneBlasThread()
+ONE_BLAS_THREAD = _OneBlasThread()
