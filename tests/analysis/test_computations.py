@@ -79,9 +79,8 @@ def test_a_step_along_an_eigenface_is_one_deviation(small, standardize):
     assert deviations == pytest.approx([0, 1, 0], abs=0.01)
 
 
-@pytest.mark.parametrize("center", [True, False])
-def test_the_first_uncentred_component_is_the_mean(small, center):
-    centring = compare_centring(replace(small, options=replace(OPTIONS, center=center)))
+def test_the_first_uncentred_component_is_the_mean(small):
+    centring = compare_centring(replace(small, options=replace(OPTIONS, center=False, standardize=True)))
     assert centring.cosine > 0.999
     assert centring.centred.mean == pytest.approx(mean_face(small.faces), abs=1e-3)
     assert not centring.uncentred.mean.any()

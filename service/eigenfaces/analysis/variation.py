@@ -30,14 +30,11 @@ class Centring:
 
 
 def compare_centring(study: Study, components: int = 6) -> Centring:
-    """The study's own face space, beside one with the opposite choice."""
-    options = study.options
-    other = FaceSpace.fit(
-        study.faces.matrix(), components, center=not options.center, standardize=options.standardize
+    """Always on raw pixels: standardised but uncentred, those that hardly vary would swamp the rest."""
+    centred, uncentred = (
+        FaceSpace.fit(study.faces.matrix(), components, center=center) for center in (True, False)
     )
-    centred, uncentred = (study.space, other) if options.center else (other, study.space)
-    first = uncentred.basis[0] if uncentred.scale is None else uncentred.basis[0] * uncentred.scale
-    cosine = first @ centred.mean / (np.linalg.norm(first) * np.linalg.norm(centred.mean))
+    cosine = uncentred.basis[0] @ centred.mean / np.linalg.norm(centred.mean)
     return Centring(centred, uncentred, min(1.0, abs(float(cosine))))
 
 

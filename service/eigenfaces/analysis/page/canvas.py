@@ -38,8 +38,11 @@ _SETTINGS = {
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": MUTED,
     "legend.fontsize": 9,
-    "legend.edgecolor": "#c9ced8",
-    "legend.framealpha": 0.85,
+    "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.4,
 }
 
 

@@ -50,7 +50,7 @@ def _size(panel: Panel) -> tuple[float, float]:
         return width, min(_WIDE, 3 + 0.25 * len(panel.rows)) if is_wide(panel) else 3.8
     if isinstance(panel, Bars) and not is_wide(panel):
         return width, 1.1 + 0.32 * len(panel.names)
-    return width, 3.5
+    return width, 3.7 if isinstance(panel, Plot) else 3.2
 
 
 def _plot(axes: Axes, plot: Plot) -> None:
@@ -89,7 +89,8 @@ def _plot(axes: Axes, plot: Plot) -> None:
     _number_axis(axes.yaxis, plot.y_scale)
     named = [(handle, shortened(name, 44)) for handle, name in handles if name]
     if named:
-        axes.legend(*zip(*named, strict=True))
+        # Below the axes, where it hides no point and cannot be taken for one.
+        axes.legend(*zip(*named, strict=True), loc="upper center", bbox_to_anchor=(0.46, -0.2), ncols=4)
 
 
 def _number_axis(axis: Axis, scale: str) -> None:

@@ -89,5 +89,5 @@ def shortened(text: str, length: int) -> str:
     text = printable(text)
     if len(text) <= length:
         return text
-    tail = (length - 1) // 3
+    tail = length // 2 + 1 if "." in text[-5:] else length // 3  # a file's number comes before its extension
     return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"

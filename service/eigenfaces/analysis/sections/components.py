@@ -55,10 +55,11 @@ def _centring(study: Study) -> Blocks:
     centring = compare_centring(study)
     count = min(6, centring.uncentred.components)
     yield (
-        "PCA usually subtracts the mean first. Without that, the first component goes on pointing at the "
+        "PCA usually subtracts the mean first. Without that, the first component is spent on the "
         f"mean itself: here their cosine is {centring.cosine:.3f}, and it takes "
         f"{centring.uncentred.explained_variance_ratio[0]:.1%} of the sum of squares. The later ones tend to "
         "repeat the centred ones, a place further on and perhaps with light and dark swapped."
+        + (" Both rows are of raw pixels, not standardised ones." if study.options.standardize else "")
         + ("" if study.options.center else " The rest of this report is uncentred, as asked.")
     )
     strips = [
@@ -122,17 +123,18 @@ def reconstructions(study: Study) -> Blocks:
     (train, test), curves = study.split, error_curves(study)
     ks = study.ks(study.train_space)
     at = curves.ks.index(min(study.k, curves.ks[-1]))
-    how = (
-        "given with --test"
-        if study.test is not None
-        else "held out" + (", a fifth of each label" if test.labels else "")
-    )
+    how = "held out" if study.test is None else "given with --test"
     yield (
         "A picture is rebuilt as the mean plus its first k eigenfaces, each in the right amount. Here they "
         f"come from {plural(len(train), 'training picture')}, and {len(test):,} more were {how}. At k = "
         f"{curves.ks[at]} a pixel is typically off by {curves.train[at]:.1f} of 255 in a training picture, "
         f"and by {curves.test[at]:.1f} in a held-out one. The gap is what was memorised rather than learnt."
     )
+    if study.options.standardize:
+        yield (
+            "Standardising gives most weight to the pixels that vary least, so a held-out picture's error in "
+            "plain pixel values need not fall as k grows."
+        )
     columns = [*(f"k = {k}" for k in ks), "original"]
     for name, faces in (("training", train), ("held-out", test)):
         strips = []

@@ -34,9 +34,8 @@ def data(study: Study) -> Blocks:
         )
     shown = evenly_spaced(len(faces), _SAMPLES)
     tiles = [tile(faces.pixels[index], caption_of(faces, index)) for index in shown]
-    yield Sheet(
-        "samples", f"{len(shown)} of the {plural(len(faces), 'picture')}", [Strip("", tiles)], across=9
-    )
+    title = f"{len(shown)} of the {len(faces):,} pictures" if len(shown) < len(faces) else "The pictures"
+    yield Sheet("samples", title, [Strip("", tiles)], across=9)
     if faces.attributes:
         yield f"The table gives each picture these attributes: {listed(list(faces.attributes))}."
     yield from _counts(faces.labels)

@@ -46,11 +46,11 @@ def _faces(study: Study) -> Blocks:
     unexplained = [each.unexplained for each in clusters.tried.values()]
     silhouettes = [each.silhouette for each in clusters.tried.values()]
 
-    def curve(values: list[float]) -> list[Series]:
-        return [
-            Series("", counts, values),
-            Series("chosen", [clusters.count], [values[counts.index(clusters.count)]], "ring"),
-        ]
+    elbow = [
+        Series("", [1, *counts], [1, *unexplained]),
+        Series("chosen", [clusters.count], [chosen.unexplained], "ring"),
+    ]
+    peak = [Series("", counts, silhouettes), Series("chosen", [clusters.count], [chosen.silhouette], "ring")]
 
     yield Chart(
         "cluster-counts",
@@ -59,11 +59,11 @@ def _faces(study: Study) -> Blocks:
                 "Elbow",
                 "clusters",
                 "variance left within clusters",
-                curve(unexplained),
+                elbow,
                 x_scale="count",
                 y_scale="share",
             ),
-            Plot("Silhouette", "clusters", "mean silhouette", curve(silhouettes), x_scale="count"),
+            Plot("Silhouette", "clusters", "mean silhouette", peak, x_scale="count"),
         ],
     )
     strips, groupings = [], [each for each in attributes_of(faces) if not each.is_identifier]

@@ -3,7 +3,7 @@
 from eigenfaces.analysis.attributes import attributes_of, errors_by_group
 from eigenfaces.analysis.page.blocks import Bars, Cell, Chart, Heading, Share, Table
 from eigenfaces.analysis.recognition import FOLDS, cross_validated
-from eigenfaces.analysis.sections.parts import Blocks, attempt, plural, sampled
+from eigenfaces.analysis.sections.parts import Blocks, attempt, sampled, setting
 from eigenfaces.analysis.study import Study, labels_of
 from eigenfaces.errors import DatasetError
 
@@ -43,10 +43,10 @@ def _by_group(study: Study) -> Blocks:
     groups = [(name, group) for name, errors in found for group in errors]
     name, worst = max(groups, key=lambda each: (each[1].total >= _ENOUGH, each[1].rate))
     yield (
-        f"Each picture is labelled by its nearest neighbour ({result.matcher} matcher, "
-        f"{plural(result.components, 'component')}) in {FOLDS}-fold cross-validation, and "
-        f"{1 - result.accuracy:.1%} are wrong. The rate reaches {worst.rate:.1%} where “{name}” is "
-        f"“{worst.group}” ({worst.wrong} of {worst.total}). The lines are 95% intervals: where they overlap "
+        f"Each picture is labelled by its nearest neighbour with {setting(result)}, in {FOLDS}-fold "
+        f"cross-validation, and {1 - result.accuracy:.1%} are wrong. The rate reaches {worst.rate:.1%} where "
+        f"“{name}” is “{worst.group}” ({worst.wrong} of {worst.total}). The lines are 95% intervals: where "
+        "they overlap "
         "widely, a difference may be chance." + sampled(len(faces), len(study.faces))
     )
     panels = []

@@ -9,6 +9,7 @@ from eigenfaces.analysis.page.style import shortened, thumbnail
 from eigenfaces.analysis.study import Study
 from eigenfaces.core.arrays import Indices, Pixels
 from eigenfaces.errors import DatasetError
+from eigenfaces.training.evaluate import Result
 from eigenfaces.training.faces import Faces
 
 Blocks: TypeAlias = Iterator[Block]
@@ -29,7 +30,7 @@ def tile(pixels: Pixels, caption: str = "") -> Tile:
 
 
 def caption_of(faces: Faces, index: int) -> str:
-    return shortened(faces.names[index] if faces.labels is None else faces.labels[index], 40)
+    return shortened(faces.names[index], 16) if faces.labels is None else shortened(faces.labels[index], 40)
 
 
 def points_of(study: Study, chosen: Indices) -> tuple[list[Tile], list[Colouring]]:
@@ -54,3 +55,7 @@ def listed(items: Sequence[object]) -> str:
 
 def sampled(used: int, total: int, what: str = "pictures") -> str:
     return "" if used >= total else f" This uses a sample of {used:,} of the {total:,} {what}."
+
+
+def setting(result: Result) -> str:
+    return "the texture matcher" if result.matcher == "texture" else plural(result.components, "component")

@@ -4,7 +4,7 @@ import numpy as np
 
 from eigenfaces.analysis.attributes import Correlation, attributes_of, correlations
 from eigenfaces.analysis.maps import NEIGHBOURS, make_maps
-from eigenfaces.analysis.page.blocks import Chart, Heatmap, Scatter, Table, View
+from eigenfaces.analysis.page.blocks import Cell, Chart, Heatmap, Scatter, Table, View
 from eigenfaces.analysis.sections.parts import Blocks, attempt, listed, points_of, sampled
 from eigenfaces.analysis.study import Study, subsample
 from eigenfaces.errors import DatasetError
@@ -75,7 +75,9 @@ def _correlations(study: Study) -> Blocks:
     named = [(f"{each.attribute.name} ({each.measure[0]})", each) for each in found]
     yield Chart("correlations", [correlation_map("Correlation of each component with each attribute", named)])
     columns = ["attribute", "measure", "by chance", *(f"component {n + 1}" for n in range(len(best.values)))]
-    rows = [[each.attribute.name, each.measure, each.chance, *each.values.tolist()] for each in found]
+    rows: list[list[Cell]] = [
+        [each.attribute.name, each.measure, each.chance, *each.values.tolist()] for each in found
+    ]
     yield Table("correlations", "The same, as a table", columns, rows, folded=True)
 
 

@@ -1,36 +1,34 @@
 """Section 8: recognition."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from eigenfaces.analysis.page.blocks import (
     Bars,
-    Cell,
     Chart,
-    Heatmap,
     Plot,
     Series,
     Share,
     Sheet,
     Strip,
     Table,
-    Tile,
 )
-from eigenfaces.analysis.page.style import shortened, thumbnail
+from eigenfaces.analysis.page.style import shortened
 from eigenfaces.analysis.recognition import (
     FOLDS,
     by_neighbours,
     compare_matchers,
     compare_svms,
-    confusion,
     held_out,
     labelled_split,
 )
-from eigenfaces.analysis.sections.parts import Blocks, attempt, listed, plural, sampled, tile
+from eigenfaces.analysis.sections.mistakes import mistakes
+from eigenfaces.analysis.sections.parts import Blocks, attempt, listed, plural, sampled, setting, tile
 from eigenfaces.analysis.study import Study, labels_of, mean_face
 from eigenfaces.training.evaluate import Result
 
 _MOST_LABELS = 70
-_MOST_MISTAKES = 60
 
 
 def recognition(study: Study) -> Blocks:
@@ -40,7 +38,7 @@ def recognition(study: Study) -> Blocks:
     at = ks.index(min(study.k, ks[-1]))
     yield (
         f"Each of {plural(len(test), 'test picture')} takes the label of the nearest of {len(train):,} "
-        f"training pictures, by the {nearest[0].matcher} matcher. No test picture had a part in any fit. "
+        f"training pictures, by the {nearest[0].matcher} matcher. No test picture had a part in fitting it. "
         "These rates count right answers, with no threshold and no “unknown”."
         + (
             f" Not counted: {plural(unknown, 'test picture')} with a label that training lacks."
@@ -49,10 +47,10 @@ def recognition(study: Study) -> Blocks:
         )
         + sampled(len(study.sample), len(study.faces))
     )
-    yield from attempt(_components(nearest, means), "Against the number of components")
+    yield from attempt(_components(study, nearest, means), "Against the number of components")
     yield from attempt(_neighbours(study), "Against the number of neighbours")
     yield from attempt(_class_means(study, nearest[at], means[at]), "Nearest class mean")
-    yield from attempt(_mistakes(study, nearest[at]), "The mistakes")
+    yield from attempt(mistakes(study, nearest[at]), "The mistakes")
     yield from attempt(_matchers(study), "The matchers compared")
     yield from attempt(_svms(study), "A support vector machine, on pixels and on projections")
 
@@ -61,7 +59,14 @@ def _score(result: Result) -> str:
     return f"{result.correct:,} of {result.total:,} ({result.accuracy:.1%})"
 
 
-def _components(nearest: list[Result], means: list[Result]) -> Blocks:
+def _components(study: Study, nearest: list[Result], means: list[Result]) -> Blocks:
+    if nearest[0].matcher == "texture":
+        yield "The texture matcher does not use the eigenfaces, so this curve is the eigen matcher's."
+        textbook, ks = (
+            replace(study, options=replace(study.options, matcher="eigen")),
+            study.ks(study.train_space),
+        )
+        nearest, means = held_out(textbook, ks), held_out(textbook, ks, "class-mean")
     best = max(nearest, key=lambda result: result.correct)
     yield (
         "The rate usually climbs fast and then levels off, once further components add more noise than "
@@ -100,7 +105,7 @@ def _neighbours(study: Study) -> Blocks:
     yield (
         "Several neighbours can vote. That smooths over odd pictures where a label has many, and hurts once "
         f"the voters outnumber a label's own. In stratified {FOLDS}-fold cross-validation on the training "
-        f"pictures, at {plural(best.components, 'component')}, the best is "
+        f"pictures, with {setting(best)}, the best is "
         f"{plural(best.neighbors, 'neighbour')}: {_score(best)}."
     )
     series = [
@@ -126,7 +131,7 @@ def _class_means(study: Study, nearest: Result, mean: Result) -> Blocks:
     names = list(dict.fromkeys(labels))
     yield (
         "Keep only the mean of each label's training pictures, and answer with the nearest mean. A blurred "
-        f"mean is a label whose pictures differ a lot. At {plural(mean.components, 'component')} this gets "
+        f"mean is a label whose pictures differ a lot. With {setting(mean)} this gets "
         f"{_score(mean)}, against {_score(nearest)} for the nearest neighbour."
     )
     tiles = [
@@ -136,58 +141,6 @@ def _class_means(study: Study, nearest: Result, mean: Result) -> Blocks:
     which = "each label" if len(tiles) == len(names) else f"the first {len(tiles)} of {len(names):,} labels"
     yield Sheet(
         "class-means", f"The mean face of {which}", [Strip("", tiles)], across=10 if len(names) > 7 else 7
-    )
-
-
-def _mistakes(study: Study, result: Result) -> Blocks:
-    train, test = labelled_split(study)
-    labels = test.labels or []
-    wrong = [index for index, label in enumerate(labels) if result.predicted[index] != label]
-    names, counts = confusion(labels, result.predicted, _MOST_LABELS)
-    missed = result.total - len(test)
-    yield (
-        "A row is a true label and a column an answer, so right answers lie on the diagonal, in blue. At "
-        f"{plural(result.components, 'component')} the nearest neighbour makes "
-        f"{plural(len(wrong), 'mistake')} in {plural(len(test), 'picture')}."
-        + (f" No face was found in {missed:,} more, which count as wrong in the rates." if missed else "")
-        + (" Look at what each pair below has in common: often it is pose or light." if wrong else "")
-    )
-    title = "Confusion matrix"
-    if len(names) < len({*labels, *result.predicted}):
-        title += f": the {len(names)} labels in the most mistakes"
-    yield Chart("confusion", [Heatmap(title, "answer", "true label", names, names, counts, "confusion")])
-    rows: list[list[Cell]] = [[name, *map(int, row)] for name, row in zip(names, counts, strict=True)]
-    yield Table("confusion", f"{title}, as a table", ["true label", *names], rows, folded=len(names) > 6)
-    if not wrong:
-        return
-    pairs = []
-    for index in wrong[:_MOST_MISTAKES]:
-        probe, neighbour = thumbnail(test.pixels[index]), thumbnail(train.pixels[result.nearest[index]])
-        gap = np.full_like(probe[:, : 1 + probe.shape[1] // 40], 255)
-        caption = f"{shortened(labels[index], 26)}\ntaken for {shortened(result.predicted[index], 20)}"
-        pairs.append(Tile(np.hstack([probe, gap, neighbour]), caption))
-    which = (
-        "Each misclassified picture"
-        if len(pairs) == len(wrong)
-        else f"The first {len(pairs)} misclassified pictures"
-    )
-    yield Sheet(
-        "mistakes",
-        f"{which} (left), beside the nearest neighbour (right)",
-        [Strip("", pairs)],
-        across=6,
-        gap=22,
-    )
-    mistakes = [
-        (test.names[index], labels[index], result.predicted[index], train.names[result.nearest[index]])
-        for index in wrong
-    ]
-    yield Table(
-        "mistakes",
-        "Every mistake",
-        ["picture", "true label", "answer", "nearest neighbour"],
-        mistakes,
-        folded=True,
     )
 
 
