@@ -106,6 +106,14 @@ def test_a_closed_pipe(identify, awkward_pictures, options):
     )
 
 
+def test_an_output_that_was_never_open():
+    done = subprocess.run(shell_line(*COMMAND, "--version") + " >&-", shell=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        b"Error: The output was closed before all of it was written.\n",
+    )
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_output(identify, awkward_pictures):
     with open("/dev/full", "w") as full:  # noqa: PTH123

@@ -78,7 +78,7 @@ def run_blocks(tmp_path, scratch, start_service):
     return run
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_every_example_runs(page, run_blocks):
     blocks = blocks_of(page)
     for tool in ("curl", "jq"):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenfaces.cli import bootstrap, demo, evaluate, gallery, info, pictures, report, serve, train
-from eigenfaces.cli.failures import plain_failures
+from eigenfaces.cli.failures import closed_pipe_as_error
 from eigenfaces.cli.groups import with_groups
 from eigenfaces.cli.output import say
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 
 
+@closed_pipe_as_error()
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -52,5 +53,4 @@ for command in (
     info.info,
     bootstrap.bootstrap,
 ):
-    # Inside Typer, which would end on Ctrl-C and on a closed pipe without a word.
-    app.command()(plain_failures()(with_groups(command)))
+    app.command()(closed_pipe_as_error()(with_groups(command)))

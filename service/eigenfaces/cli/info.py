@@ -36,7 +36,7 @@ def describe_model(model: ModelInfo) -> list[str]:
     )
     facts = {
         "Learnt from": f"{count(model.training_faces, 'picture')}, at {model.width}x{model.height} in {tone}",
-        "Framing": "photos, in which the face is found" if model.detect else "ready crops, taken whole",
+        "Framing": "photos, in which the face is found" if model.detect else "whole pictures, as ready crops",
         "Face space": f"{count(model.components, 'eigenface')}, with {held} of the variance",
         "Matcher": model.matcher,
         "Gallery": f"{count(model.faces, 'face')} of {known}"

@@ -25,11 +25,18 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str) -> None:
-    _write(sys.stdout, lines)
+    _write(_stdout(), lines)
 
 
 def warn(*lines: str) -> None:
-    _write(sys.stderr, lines)
+    if sys.stderr is not None:
+        _write(sys.stderr, lines)
+
+
+def _stdout() -> TextIO:
+    if sys.stdout is None:  # closed before the command started
+        raise BrokenPipeError
+    return sys.stdout
 
 
 def _write(stream: TextIO, lines: Iterable[str]) -> None:
@@ -45,7 +52,7 @@ def print_json(answer: object) -> None:
     import orjson
 
     text = orjson.dumps(answer, lambda data: b64encode(data).decode(), orjson.OPT_SERIALIZE_NUMPY).decode()
-    sys.stdout.buffer.write(printable(text).encode() + b"\n")
+    _stdout().buffer.write(printable(text).encode() + b"\n")
     sys.stdout.flush()
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def show_progress() -> "AbstractContextManager[Progress]":
     """Gives the `progress(stage, done, total)` callback that long jobs take."""
-    return _bar() if sys.stderr.isatty() else _lines()
+    return _bar() if sys.stderr and sys.stderr.isatty() else _lines()
 
 
 @contextmanager
