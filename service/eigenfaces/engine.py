@@ -1,22 +1,22 @@
 """The one object that answers. The service and the command line both call it."""
 
-import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
-
-import numpy as np
+from typing import Self
 
 from eigenfaces.core import answers
 from eigenfaces.core.arrays import Vector
 from eigenfaces.core.labels import clean_label
 from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
 from eigenfaces.core.neighbours import distances
+from eigenfaces.core.parallel import answer_each, attempt_each, in_parallel
+from eigenfaces.core.thresholds import NOBODY, Cohort, Suspect
 from eigenfaces.datasets.dataset import Dataset, Item, Progress, Skipped
+from eigenfaces.datasets.reading import read_each
 from eigenfaces.errors import (
     ConflictError,
     DatasetError,
@@ -25,8 +25,9 @@ from eigenfaces.errors import (
     NoFaceError,
     NotFoundError,
 )
+from eigenfaces.gallery.bulk import add_in_batches
 from eigenfaces.gallery.gallery import Gallery, NewFace, TrainingFaces
-from eigenfaces.gallery.index import Search
+from eigenfaces.gallery.index import Match, Search
 from eigenfaces.gallery.location import default_gallery
 from eigenfaces.imaging.decode import Picture, PictureSource, open_picture
 from eigenfaces.imaging.encode import encode_png
@@ -35,13 +36,11 @@ from eigenfaces.model.keepsake import keepsake, reframed
 from eigenfaces.model.locate import NO_FACE, clear_subject, locate_faces
 from eigenfaces.model.model import Model
 from eigenfaces.model.pictures import as_pixels, direction_as_pixels
+from eigenfaces.model.space_answers import projection, reconstruction, synthesis, usable, verdict
 from eigenfaces.model.storage import FORMAT
-
-T = TypeVar("T")
 
 _QUICK_PIXELS = 160 * 160
 _QUICK_BASIS = 4_000_000
-_BEST_PSNR = 100.0  # stands in for infinity, which JSON lacks
 
 
 @dataclass
@@ -141,42 +140,21 @@ class Engine:
         return encode_png(self._one(image, detect)[0].pixels, compress=False)
 
     def project(self, image: PictureSource, k: int | None = None, detect: bool = True) -> answers.Projection:
-        k, space = self._usable(k), self.model.space
-        face, box = self._one(image, detect)
-        values = face.pixels.ravel()
-        coefficients = space.project(values, k)
-        residual = float(np.linalg.norm(values - space.reconstruct(coefficients)))
-        return answers.Projection(k, coefficients.tolist(), residual, box, self.id)
+        return projection(self.model, usable(self.model, k), *self._one(image, detect))
 
     def reconstruct(
         self, image: PictureSource, k: int | None = 25, detect: bool = True
     ) -> answers.Reconstruction:
-        k, space = self._usable(k), self.model.space
-        face, box = self._one(image, detect)
-        values = face.pixels.ravel()
-        rebuilt = space.reconstruct(space.project(values, k))
-        errors = values - rebuilt
-        return self._reconstruction(rebuilt, k, float(errors @ errors) / len(errors), box)
+        return reconstruction(self.model, usable(self.model, k), *self._one(image, detect))
 
     def reconstruct_coefficients(
         self, coefficients: Sequence[float] | Vector, k: int | None = None
     ) -> answers.Reconstruction:
         """The face with these coefficients, or with the first `k` of them."""
-        space = self.model.space
-        rebuilt = space.reconstruct(coefficients)  # also checks them all
-        k = min(self._usable(k), len(coefficients))
-        return self._reconstruction(
-            rebuilt if k == len(coefficients) else space.reconstruct(coefficients[:k]), k
-        )
+        return synthesis(self.model, usable(self.model, k), coefficients)
 
     def is_face(self, image: PictureSource, detect: bool = True) -> answers.FaceVerdict:
-        face, box = self._one(image, detect)
-        space, check, values = self.model.space, self.model.face_check, face.pixels.ravel()
-        score = float(check.scores([face.pixels])[0]) if face.score is None else face.score
-        residual, distance = float(space.residual(values)), float(np.linalg.norm(values - space.mean))
-        return answers.FaceVerdict(
-            score <= check.threshold, score, check.threshold, residual, distance, box, self.id
-        )
+        return verdict(self.model, *self._one(image, detect))
 
     # Who it is
 
@@ -192,18 +170,9 @@ class Engine:
         detect: bool = True,
         false_accept_rate: float | None = None,
     ) -> answers.Identification:
-        rate, picture = self._rate(false_accept_rate), self._open(image)
-        if not self.model.known.ids and not self.gallery.counts()[0]:
-            raise ConflictError(
-                "This model was trained without labels, so it knows nobody. "
-                "Enrol someone, or train on a folder for each person."
-            )
-        faces = self._faces(picture, detect)
-        if not faces and self.model.calibration is None:
-            faces = [self.model.framing.whole(picture)]  # a classifier always answers
-        vectors = self.model.matcher.embed([face.pixels for face in faces]) if faces else ()
-        searches = [self.gallery.search(vector, top, neighbors) for vector in vectors]
-        return answers.Identification(list(map(partial(self._named, rate), faces, searches)), self.id)
+        rate = self._rate(false_accept_rate)
+        faces = self._to_identify(image, detect)
+        return answers.Identification(self._identified(faces, top, neighbors, rate), self.id)
 
     def verify(
         self,
@@ -220,25 +189,17 @@ class Engine:
         if calibration is None:
             raise ConflictError("A model trained with --classify cannot verify. Train one without it.")
         face = self._subject(image, detect, "image")
-        vectors = matcher.embed([face.pixels])
+        features = matcher.describe([face.pixels])
+        vectors = matcher.transform(features)
         if other is None:
             search = self.gallery.search(vectors[0], label=label)
             assert search.chosen is not None
-            distance, threshold = (
-                search.chosen.distance,
-                calibration.threshold(
-                    search.others,
-                    1,
-                    rate,
-                    search.chosen.faces,
-                    search.chosen.cohesion,
-                    search.chosen.enrolled > 0,
-                ),
-            )
+            distance, case = search.chosen.distance, _case(search.chosen, search)
         else:
             theirs = matcher.embed([self._subject(other, detect, "other").pixels])
             distance = float(distances(vectors, theirs, matcher.geometry)[0, 0])
-            threshold = calibration.threshold(np.empty(0), 1, rate, 1, None, True)
+            case = Suspect(enrolled=True), NOBODY
+        threshold = calibration.threshold(*case, 1, rate, matcher.novelty(features[0]))
         return answers.Verification(distance <= threshold, distance, threshold, face.box, self.id)
 
     def enroll(self, image: PictureSource, label: str, detect: bool = True) -> answers.Enrolment:
@@ -252,32 +213,19 @@ class Engine:
         self, dataset: Dataset, detect: bool = True, progress: Progress | None = None
     ) -> BulkEnrolment:
         """Enrol every picture that can be. What was added before an interruption stays."""
-        from eigenfaces.datasets.reading import read_each
-
         if any(item.label is None for item in dataset.items):
             raise DatasetError(
-                f"The pictures in {dataset.name} have no labels. Give each person a folder, or use --label-regex."
+                f"The pictures in {dataset.name} have no labels. "
+                "Give each person a folder, or use --label-regex."
             )
-        result = BulkEnrolment(0, 0, list(dataset.skipped))
-
-        def add(batch: list[tuple[Item, NewFace]]) -> None:
-            try:
-                added = sum(new for _, new in self.gallery.add([face for _, face in batch]))
-                result.added, result.known = result.added + added, result.known + len(batch) - added
-            except ConflictError as error:
-                if len(batch) == 1:
-                    result.skipped.append(Skipped(batch[0][0].name, str(error)))
-                else:
-                    add(batch[: len(batch) // 2])
-                    add(batch[len(batch) // 2 :])
 
         def read(item: Item, picture: Picture) -> NewFace:
             return self._new_face(str(item.label), picture, detect)[0]
 
-        faces = read_each(dataset, read, result.skipped, progress, "Enrolling")
-        while batch := list(islice(faces, 64)):
-            add(batch)
-        return result
+        skipped = list(dataset.skipped)
+        faces = ((item.name, face) for item, face in read_each(dataset, read, skipped, progress, "Enrolling"))
+        added, known, refused = add_in_batches(self.gallery, faces)
+        return BulkEnrolment(added, known, skipped + [Skipped(*refusal) for refusal in refused])
 
     # Many pictures, on every core: answers in order, and an error in the place of a bad picture
 
@@ -289,12 +237,25 @@ class Engine:
         detect: bool = True,
         false_accept_rate: float | None = None,
     ) -> list[answers.Identification | EigenfacesError]:
-        return _each(lambda image: self.identify(image, top, neighbors, detect, false_accept_rate), images)
+        rate = self._rate(false_accept_rate)
+
+        def answer(chunk: Sequence[PictureSource]) -> list[answers.Identification | EigenfacesError]:
+            found = attempt_each(partial(self._to_identify, detect=detect), chunk)
+            together = [face for faces in found if isinstance(faces, list) for face in faces]
+            named = iter(self._identified(together, top, neighbors, rate))
+            return [
+                answers.Identification(list(islice(named, len(faces))), self.id)
+                if isinstance(faces, list)
+                else faces
+                for faces in found
+            ]
+
+        return [result for some in in_parallel(answer, list(images)) for result in some]
 
     def project_batch(
         self, images: Iterable[PictureSource], k: int | None = None, detect: bool = True
     ) -> list[answers.Projection | EigenfacesError]:
-        return _each(lambda image: self.project(image, k, detect), images)
+        return answer_each(partial(self.project, k=k, detect=detect), list(images))
 
     def _open(self, image: PictureSource) -> Picture:
         return open_picture(image, self.limits)
@@ -322,31 +283,39 @@ class Engine:
         vector = self.model.matcher.embed([face.pixels])[0]
         return NewFace(label, face_id(picture), *keepsake(picture, face), vector), face.box
 
-    def _named(self, rate: float, face: FramedFace, search: Search) -> answers.IdentifiedFace:
-        candidates = [
-            answers.Candidate(match.label, match.distance, match.face_id) for match in search.nearest
-        ]
-        chosen, calibration = search.chosen, self.model.calibration
-        if chosen is None:
-            return answers.IdentifiedFace(face.box, None, None, None, candidates)
-        threshold = calibration and calibration.threshold(
-            search.others, search.people, rate, chosen.faces, chosen.cohesion, chosen.enrolled > 0
-        )
-        label = chosen.label if threshold is None or chosen.distance <= threshold else None
-        return answers.IdentifiedFace(face.box, label, chosen.distance, threshold, candidates)
+    def _to_identify(self, image: PictureSource, detect: bool) -> list[FramedFace]:
+        picture = self._open(image)
+        if not self.model.known.ids and not self.gallery.counts()[0]:
+            raise ConflictError(
+                "This model was trained without labels, so it knows nobody. "
+                "Enrol someone, or train on a folder for each person."
+            )
+        faces = self._faces(picture, detect)
+        # A classifier always answers.
+        return faces if faces or self.model.calibration else [self.model.framing.whole(picture)]
 
-    def _reconstruction(
-        self, rebuilt: Vector, k: int, mse: float | None = None, box: answers.Box | None = None
-    ) -> answers.Reconstruction:
-        image = encode_png(as_pixels(rebuilt, self.model.framing.shape), compress=False)
-        psnr = None if mse is None else min(10 * math.log10(255**2 / max(mse, 1e-12)), _BEST_PSNR)
-        explained = min(float(self.model.space.explained_variance_ratio[:k].sum()), 1.0)
-        return answers.Reconstruction(k, image, mse, psnr, explained, box, self.id)
-
-    def _usable(self, k: int | None) -> int:
-        if k is not None and k < 1:
-            raise InvalidInputError(f"k must be at least 1, got {k}.")
-        return self.model.space.components if k is None else min(k, self.model.space.components)
+    def _identified(
+        self, faces: list[FramedFace], top: int, neighbors: int, rate: float
+    ) -> list[answers.IdentifiedFace]:
+        if not faces:
+            return []
+        matcher, calibration, identified = self.model.matcher, self.model.calibration, []
+        features = matcher.describe([face.pixels for face in faces])
+        for face, own, vector in zip(faces, features, matcher.transform(features), strict=True):
+            search = self.gallery.search(vector, top, neighbors)
+            candidates = [
+                answers.Candidate(near.label, near.distance, near.face_id) for near in search.nearest
+            ]
+            label = distance = threshold = None
+            if chosen := search.chosen:
+                distance = chosen.distance
+                if calibration:
+                    threshold = calibration.threshold(
+                        *_case(chosen, search), search.people, rate, matcher.novelty(own)
+                    )
+                label = chosen.label if threshold is None or distance <= threshold else None
+            identified.append(answers.IdentifiedFace(face.box, label, distance, threshold, candidates))
+        return identified
 
     def _rate(self, rate: float | None) -> float:
         if rate is not None and not 0 < rate < 1:
@@ -356,14 +325,6 @@ class Engine:
         return rate or self.model.false_accept_rate
 
 
-def _each(answer: Callable[[PictureSource], T], images: Iterable[PictureSource]) -> list[T | EigenfacesError]:
-    from eigenfaces.core.workers import start_workers
-
-    def attempt(image: PictureSource) -> T | EigenfacesError:
-        try:
-            return answer(image)
-        except EigenfacesError as error:
-            return error.with_traceback(None)
-
-    with start_workers() as workers:
-        return list(workers.local(partial(attempt, image) for image in images))
+def _case(chosen: Match, search: Search) -> tuple[Suspect, Cohort]:
+    suspect = Suspect(chosen.length, chosen.faces, chosen.enrolled > 0)
+    return suspect, Cohort(search.others, search.lengths, search.enrolled)

@@ -11,13 +11,29 @@ _DIRECTIONS = 500
 _RIDGE = 0.5  # in units of the mean variance of a feature
 
 
+def albums(owners: Indices) -> list[Indices]:
+    """The rows of each owner, in the order of their numbers."""
+    order = np.argsort(owners, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+
+
 def person_means(vectors: Matrix, owners: Indices) -> Matrix:
     """For each row, the mean of its owner's rows."""
     means = np.empty_like(vectors)
-    order = np.argsort(owners, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+    for rows in albums(owners):
         means[rows] = vectors[rows].mean(axis=0)
     return means
+
+
+def mean_lengths(vectors: Matrix, owners: Indices) -> Vector:
+    return np.array([max(np.linalg.norm(vectors[rows].mean(axis=0)), 1e-6) for rows in albums(owners)])
+
+
+def cohesion(vectors: Matrix, owners: Indices) -> float | None:
+    """The mean cosine between two unit vectors of one owner, or None if nobody has two."""
+    counts = np.array([len(rows) for rows in albums(owners)])
+    pairs = np.sum(counts - 1)
+    return float(np.sum(counts * mean_lengths(vectors, owners) ** 2 - 1) / pairs) if pairs else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,7 @@ def flattened(source: Rows) -> Rows:
 
 
 def in_blocks(source: Rows) -> Iterator[NDArray[Any]]:
-    step = int(np.clip(2**23 // np.prod(source.shape[1:]), 1, 256))
+    step = int(np.clip(2**23 // max(np.prod(source.shape[1:]), 1), 1, 256))
     return (source[start : start + step] for start in range(0, len(source), step))
 
 

@@ -23,7 +23,9 @@ class Detector(Protocol):
 
 
 class CascadeDetector:
-    _FILE = Path(cv2.__file__).with_name("data") / "haarcascade_frontalface_alt2.xml"
+    """The quicker cascade scans and the stricter one confirms."""
+
+    _FOLDER = Path(cv2.__file__).with_name("data")
     # The cascade tries every pixel once it has halved a picture, and every second one before that.
     _PATCH, _SPAN = 78, 1.5
 
@@ -31,18 +33,21 @@ class CascadeDetector:
         self._threads = threading.local()  # a cascade keeps working state
 
     def scan(self, grey: Pixels) -> list[Pose]:
-        return self._hits(grey, WINDOW, WINDOW)
+        return self._hits("alt2", grey, WINDOW, WINDOW)
 
     def confirm(self, grey: Pixels, pose: Pose) -> tuple[int, Pose]:
         patch = cut(grey, pose, Frame.square(self._SPAN), (self._PATCH, self._PATCH))
         expected = Pose(self._PATCH / 2, self._PATCH / 2, self._PATCH / self._SPAN)
-        steps = [expected.step_to(hit) for hit in self._hits(stretched(patch), 2 * WINDOW, 3 * WINDOW + 4)]
+        steps = [
+            expected.step_to(hit) for hit in self._hits("alt", stretched(patch), 2 * WINDOW, 3 * WINDOW + 4)
+        ]
         return len(steps), pose.moved(np.mean(steps, axis=0).tolist()) if steps else pose
 
-    def _hits(self, grey: Pixels, smallest: int, largest: int) -> list[Pose]:
-        if not hasattr(self._threads, "cascade"):
-            self._threads.cascade = cv2.CascadeClassifier(str(self._FILE))
-        squares = self._threads.cascade.detectMultiScale(
+    def _hits(self, name: str, grey: Pixels, smallest: int, largest: int) -> list[Pose]:
+        cascades = vars(self._threads)
+        if name not in cascades:
+            cascades[name] = cv2.CascadeClassifier(str(self._FOLDER / f"haarcascade_frontalface_{name}.xml"))
+        squares = cascades[name].detectMultiScale(
             grey, scaleFactor=1.1, minNeighbors=0, minSize=(smallest, smallest), maxSize=(largest, largest)
         )
         # Sorted, because OpenCV's threads report in any order.

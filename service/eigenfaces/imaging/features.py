@@ -36,8 +36,15 @@ def outline_features(crops: Crops) -> Matrix:
 
 
 def texture_features(crops: Crops) -> Matrix:
-    """Fine edges and patterns, a row for each crop: what makes it this face. Its mirror image gives the same."""
-    return _describe(crops, TEXTURE_SIDE, _texture)
+    """Fine edges and patterns, a row for each crop: what makes it this face, and not that one."""
+    # A second, closer view evens out errors in the framing.
+    views = _describe([view for crop in crops for view in (crop, _closer(crop))], TEXTURE_SIDE, _texture)
+    return views[0::2] + views[1::2]
+
+
+def _closer(crop: Pixels) -> Pixels:
+    down, across = (round(0.04 * side) for side in crop.shape[:2])
+    return crop[down : crop.shape[0] - down, across : crop.shape[1] - across]
 
 
 def _describe(crops: Crops, side: int, describe: Callable[[Stack], Stack]) -> Matrix:
@@ -58,7 +65,9 @@ def _outline(pictures: Stack) -> Stack:
 
 
 def _texture(pictures: Stack) -> Stack:
-    parts = [_edges(pictures, cells=14), _edges(_evenly_lit(pictures), cells=12), _phases(pictures)]
+    logs = np.log(pictures + 2)
+    fine, coarse = _evenly_lit(logs, 0.5, 1.2, 3.0), _evenly_lit(logs, 1.0, 2.0, 4.0)
+    parts = [0.7 * _edges(pictures, 10), 1.2 * _edges(fine, 14), _edges(coarse, 12), _phases(coarse)]
     return np.concatenate(parts, axis=1)
 
 
@@ -71,16 +80,15 @@ def _phases(pictures: Stack) -> Stack:
     waves = [filter_matrix(TEXTURE_SIDE, taps) for taps in _WAVES]
     rows = [pictures @ wave.T for wave in waves]
     # Just above zero, or rounding would decide the pattern of a flat patch.
-    signs = [waves[down] @ rows[across] > 0.003 for down, across in _PHASES]
+    signs = [waves[down] @ rows[across] > 1e-3 for down, across in _PHASES]
     patterns = root_shares(pattern_histograms(signs, cells=8))
     return _folded(patterns, [code ^ _FLIPPED_BY_MIRROR for code in range(2 ** len(_PHASES))])
 
 
-def _evenly_lit(pictures: Stack) -> Stack:
-    """After Tan and Triggs: the logarithm, band-passed, with the contrast of each region made equal."""
-    logs = np.log(pictures + 2)
-    detail = blurred(logs, 1.0) - blurred(logs, 2.0)
-    contrast = blurred(np.abs(detail), 4.0)
+def _evenly_lit(logs: Stack, finest: float, coarsest: float, region: float) -> Stack:
+    """After Tan and Triggs: a band of the logarithm's detail, with the contrast of each region made equal."""
+    detail = blurred(logs, finest) - blurred(logs, coarsest)
+    contrast = blurred(np.abs(detail), region)
     return detail / (contrast + 0.3 * contrast.mean(axis=(1, 2), keepdims=True) + 1e-3)
 
 

@@ -17,6 +17,8 @@ _STEP = 1.2  # between the face sizes that are tried
 _TILT = math.radians(18)
 # A scan costs the inverse square of the face size, so it stops at this share of the long side.
 _SMALLEST_OF_PICTURE = 1 / 45
+_SURE = 2.0  # evidence past which other hits on the same face are not examined
+_HOPELESS = 0.86  # a residual that no votes make up for
 _TILTED_REACH = 1.8  # tilted faces are sought down to this many times the smallest size
 
 
@@ -44,43 +46,47 @@ class FaceFinder:
     def _search(
         self, pyramid: Pyramid, size: float, smallest: float, max_faces: int, shift: float = 0
     ) -> list[Pose]:
-        faces: list[Pose] = []
+        faces: dict[Pose, float] = {}  # with the evidence for each
         while size >= smallest:
             grey = pyramid.reduced(WINDOW / size)
             grey = equalised(grey) if shift else stretched(grey)
             tilts = (0, -_TILT, _TILT) if size >= _TILTED_REACH * smallest else (0,)
-            refused: list[Pose] = []
+            tried: list[Pose] = []
             for hit in (
                 hit.scaled(size / WINDOW) for tilt in tilts for hit in scan_tilted(grey, tilt, shift)
             ):
-                if any(map(hit.overlaps, faces)) or any(map(hit.repeats, refused)):
-                    continue
-                face = self._confirmed(pyramid, hit)
-                if face is None or any(map(face.overlaps, faces)):
-                    refused.append(hit)
-                    continue
-                faces.append(face)
-                smallest = max(smallest, face.size * self.smallest_share)
+                if _best_at(hit, faces) < _SURE and not any(map(hit.repeats, tried)):
+                    tried.append(hit)
+                    face, evidence = self._examined(pyramid, hit)
+                    if evidence > _best_at(face, faces):
+                        faces = {pose: own for pose, own in faces.items() if not pose.overlaps(face)}
+                        faces[face] = evidence
+                        smallest = max(smallest, face.size * self.smallest_share)
                 if len(faces) > max_faces:
                     raise TooLargeError(
                         f"The picture shows more than {max_faces} faces. Crop it, or raise --max-faces."
                     )
             size /= _STEP
-        return faces
+        return list(faces)
 
-    def _confirmed(self, pyramid: Pyramid, hit: Pose) -> Pose | None:
+    def _examined(self, pyramid: Pyramid, hit: Pose) -> tuple[Pose, float]:
+        """The hit's tightened pose, and the evidence that it is a face: above 0 for yes."""
         grey, factor = pyramid.with_detail(2 * OUTLINE_SIDE / hit.size)
         pose = hit.scaled(factor)
         if self.aligner is None or self.check is None:
             votes, pose = settled(grey, pose)
-            return pose.scaled(1 / factor) if votes >= 15 else None
+            return pose.scaled(1 / factor), math.sqrt(votes) - 3.4
         pose = self.aligner.align(grey, pose)
         score = float(self.check.scores([check_view(grey, pose)])[0])
+        if score > _HOPELESS:
+            return hit, 0.0
         # The two tests err on different things, so the worse the residual, the more votes it takes.
-        needed = max(3, 9 + 70 * (score - 0.7))
-        if score > 0.88 or DETECTOR.confirm(grey, pose)[0] < needed:
-            return None
-        return self.aligner.align(grey, pose).scaled(1 / factor)
+        evidence = math.sqrt(DETECTOR.confirm(grey, pose)[0]) - max(9 * score - 3.5, 1.5)
+        return (self.aligner.align(grey, pose).scaled(1 / factor) if evidence > 0 else hit), evidence
+
+
+def _best_at(place: Pose, faces: dict[Pose, float]) -> float:
+    return max((evidence for face, evidence in faces.items() if face.overlaps(place)), default=0.0)
 
 
 def check_view(grey: Pixels, pose: Pose) -> Pixels:

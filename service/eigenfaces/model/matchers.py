@@ -30,6 +30,10 @@ class Matcher(ABC):
     @abstractmethod
     def transform(self, features: Matrix) -> Matrix: ...
 
+    def novelty(self, features: Vector) -> float:
+        """About 1 for a face like those of training, and more for one from quite another camera."""
+        return 1.0
+
     @abstractmethod
     def arrays(self) -> dict[str, Matrix]:
         """What must be stored besides the face space."""
@@ -83,6 +87,7 @@ class TextureMatcher(Matcher):
     name = "texture"
     geometry = "cosine"
     centre: Vector
+    usual_offset: Vector  # one value: the squared distance of a typical training face from the centre
     shrinkage: Shrinkage
 
     @staticmethod
@@ -92,12 +97,18 @@ class TextureMatcher(Matcher):
     def transform(self, features: Matrix) -> Matrix:
         return unit_length(self.shrinkage.apply(features - self.centre))
 
+    def novelty(self, features: Vector) -> float:
+        offset = features - self.centre
+        return float(offset @ offset) / (float(self.usual_offset[0]) + 1e-9)
+
     def arrays(self) -> dict[str, Matrix]:
-        return {"centre": self.centre, **vars(self.shrinkage)}
+        return {"centre": self.centre, "usual_offset": self.usual_offset, **vars(self.shrinkage)}
 
     @classmethod
     def restore(cls, space: FaceSpace, arrays: Mapping[str, Matrix]) -> Matcher:
-        return cls(arrays["centre"], Shrinkage(arrays["directions"], arrays["removed"]))
+        return cls(
+            arrays["centre"], arrays["usual_offset"], Shrinkage(arrays["directions"], arrays["removed"])
+        )
 
 
 MATCHERS: dict[str, type[Matcher]] = {

@@ -1,17 +1,110 @@
 """Setting the threshold for "unknown" from the training data alone."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from eigenfaces.core.answers import Expectation
-from eigenfaces.core.thresholds import Calibration
-from eigenfaces.training.learners import Learner
+from eigenfaces.core.metric import cohesion
+from eigenfaces.core.neighbours import distances
+from eigenfaces.core.thresholds import (
+    AVERAGING,
+    STUDIO_COHESION,
+    Calibration,
+    deviations,
+    household,
+    likeness,
+)
+from eigenfaces.model.matchers import Matcher
+from eigenfaces.training.learners import CROWD, FEW, Learner, TextureLearner
 from eigenfaces.training.trials import Trial, hits
 
+_CHECKED_RATES = (0.05, 0.02, 0.01)
 
-def calibrate(learner: Learner, trials: list[Trial]) -> tuple[Calibration, Expectation, list[str]]:
-    logs = [np.log(trial.strangers + 1e-9).ravel() for trial in trials if trial.strangers.size]
+
+def calibrate(learner: Learner, matcher: Matcher, trials: list[Trial]) -> tuple[Calibration, str]:
+    """The calibration, and a sentence on what it rests on."""
+    people = len(np.unique(learner.owners))
+    few = f"{'One person is' if people == 1 else f'{people} people are'} too few to leave out as strangers"
+    if isinstance(learner, TextureLearner) and learner.prior and people < CROWD:
+        alike = learner.cohesion()
+        calibration = Calibration(
+            "cosine", *household(alike or STUDIO_COHESION), cohesion=alike or STUDIO_COHESION
+        )
+        if alike is None:
+            return calibration, (
+                f"{few}, and nobody has two pictures, so the threshold errs towards 'unknown'. "
+                "Add a few more pictures of each person."
+            )
+        return calibration, f"{few}, so the threshold comes from how alike each person's own pictures are."
+    if people < FEW:
+        return _cautious(learner, matcher), (
+            f"{few}, so the threshold errs far towards 'unknown'. "
+            "The texture matcher, without --no-prior, names more in a small household."
+        )
+    count = sum(len(trial.strangers) for trial in trials)
+    return _measured(trials, matcher, people), (
+        f"The threshold was measured on {count:,} faces of people left out of the fit."
+    )
+
+
+def expectation(trials: list[Trial], calibration: Calibration, rate: float) -> Expectation:
+    """How the threshold did in the trials."""
     right = hits(trials)
-    expected = Expectation(float(right.mean()) if len(right) else None, None, None)
-    if not logs:
-        return Calibration(-0.2, 0.1), expected, []
-    return Calibration(float(np.concatenate(logs).mean()), float(np.concatenate(logs).std())), expected, []
+    named = [ok for trial in trials for ok in trial.lineup.accepts(trial.known, calibration, rate)]
+    fooled = [ok for trial in trials for ok in trial.lineup.accepts(trial.strangers, calibration, rate)]
+    return Expectation(
+        float(right.mean()) if len(right) else None,
+        float(np.mean(right * named)) if len(right) else None,
+        float(np.mean(fooled)) if len(fooled) * rate >= 0.5 else None,
+    )
+
+
+def _measured(trials: list[Trial], matcher: Matcher, people: int) -> Calibration:
+    """From the likeness of people left out to the people left in."""
+    geometry, trials = matcher.geometry, [trial for trial in trials if trial.strangers]
+    scores = [
+        likeness(np.array([answer.to_people for answer in trial.strangers]), trial.lineup.lengths, geometry)
+        for trial in trials
+    ]
+    level = float(np.concatenate(scores, axis=None).mean())
+    offsets = [
+        (own - level) / trial.lineup.lengths**AVERAGING for own, trial in zip(scores, trials, strict=True)
+    ]
+    spread = float(np.concatenate(offsets, axis=None).std()) + 1e-6
+    alike = None
+    if geometry == "cosine":
+        cohesions = [cohesion(trial.stranger_vectors, trial.stranger_owners) for trial in trials]
+        alike = float(np.mean([value for value in cohesions if value is not None] or STUDIO_COHESION))
+    # Few people may by chance include no look-alikes, so the fewer, the wider the margin.
+    margin = 1 + 1.5 / people
+    plain = Calibration(geometry, level, spread, 0.0 if alike else 0.5 * spread, 1.0, alike)
+    return replace(plain, stretch=margin * max(_stretch(trials, plain), 0.9))
+
+
+def _stretch(trials: list[Trial], plain: Calibration) -> float:
+    """The factor at which the asked share of the left-out faces gets a name, averaged over a few rates."""
+    standings, sizes = [], []
+    for trial in trials:
+        for answer in trial.strangers:
+            suspect, cohort = trial.lineup.case(answer)
+            level, spread = plain.strangers(cohort.distances, cohort.lengths)
+            best = likeness(answer.distance, suspect.length, plain.geometry)
+            standings.append((best - level) / (spread * suspect.length**AVERAGING))
+            sizes.append(len(trial.lineup.people))
+    size = round(np.mean(sizes))
+    return float(
+        np.mean([np.quantile(standings, 1 - rate) / deviations(rate, size) for rate in _CHECKED_RATES])
+    )
+
+
+def _cautious(learner: Learner, matcher: Matcher) -> Calibration:
+    """With nothing known of strangers, a face must be nearer to a known one than those are to each other."""
+    vectors = matcher.transform(learner.features)
+    gaps = distances(vectors, vectors, matcher.geometry)
+    np.fill_diagonal(gaps, np.inf)
+    if matcher.geometry == "cosine":
+        gap = float(np.median(gaps.min(axis=1))) if len(gaps) > 1 else 0.15
+        return Calibration("cosine", 1 - 1.2 * gap, 0.1 * gap)
+    spread = 0.15 + 2 / max(vectors.shape[1], 1)  # in few dimensions, a stranger lands near by chance
+    return Calibration("euclidean", -float(np.log(np.median(gaps.min(axis=1)) + 1e-6)), spread, spread)

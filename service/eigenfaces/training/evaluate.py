@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
@@ -12,11 +11,13 @@ from eigenfaces.datasets.dataset import Progress
 from eigenfaces.errors import DatasetError, InvalidInputError
 from eigenfaces.model.model import Model
 from eigenfaces.training.faces import Faces
-from eigenfaces.training.fit import fit_recogniser
+from eigenfaces.training.fit import Recogniser, fit_recogniser
 from eigenfaces.training.folds import stratified_folds
 from eigenfaces.training.learners import fit_space
 from eigenfaces.training.lineup import Lineup, Rule, embed_all
 from eigenfaces.training.options import TrainingOptions
+
+_Setting = tuple[str, int, int, Rule]  # matcher, components, neighbours, rule
 
 
 @dataclass
@@ -57,7 +58,7 @@ def evaluate(
     strangers: Faces | None = None,
     components: Sequence[int] = (),
     neighbors: Sequence[int] = (1,),
-    rule: Literal["vote", "class-mean"] | None = None,
+    rule: Rule | None = None,
     folds: int = 5,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -79,28 +80,18 @@ def evaluate(
     for done, (fitted, tested) in enumerate(splits):
         if progress:
             progress("Evaluating", done, len(splits))
-        training = faces.take(fitted)
-        whole_space, lineup = fit_space(training.matrix(), widest), None
-        # Everything is fitted anew for each split. Only texture does not depend on the components.
+        training, asked = faces.take(fitted), probes.take(tested)
+        whole_space, sitting = fit_space(training.matrix(), widest), None
         for count in counts:
             space = _leading(whole_space, count)
-            if lineup is None or options.matcher != "texture":
+            # All is fitted anew for each split. Only texture does not depend on the components.
+            if sitting is None or options.matcher != "texture":
                 chosen = replace(options, components=count, variance=None) if count else options
-                recogniser = fit_recogniser(training, chosen, space)
-                lineup = Lineup(
-                    recogniser.matcher,
-                    recogniser.calibration,
-                    training.labels or [],
-                    embed_all(recogniser.matcher, training.pixels),
-                )
-                asked = embed_all(lineup.matcher, probes.take(tested).pixels)
-                outsiders = None if strangers is None else embed_all(lineup.matcher, strangers.pixels)
+                sitting = _Sitting(fit_recogniser(training, chosen, space), training, asked, strangers)
             for votes in voters:
-                tally = tallies[count, votes]
-                tally.settings.append(
-                    (lineup.matcher.name, space.components, votes, lineup.rule(votes, rule))
-                )
-                tally.add(lineup, asked, outsiders, fitted, tested, votes, rule, options.false_accept_rate)
+                decided = rule or sitting.lineup.usual_rule(votes)
+                setting = sitting.matcher, space.components, votes, decided
+                tallies[count, votes].add(sitting, setting, fitted, tested, options.false_accept_rate)
     if progress:
         progress("Evaluating", len(splits), len(splits))
 
@@ -116,18 +107,21 @@ def evaluate(
 def trade_off(model: Model, known: Faces, strangers: Faces) -> TradeOff:
     """The shares of known faces named rightly, and of strangers named at all, as the asked rate varies."""
     lineup = Lineup(
-        model.matcher, model.calibration, model.known.labels, np.asarray(model.known.vectors[:], np.float32)
+        model.matcher.geometry, model.known.labels, np.asarray(model.known.vectors[:], np.float32)
     )
-    rates = np.append(np.geomspace(1e-6, 0.999, 60), model.false_accept_rate)
     friends, outsiders = (
         lineup.answers(embed_all(model.matcher, faces.pixels)) for faces in (known, strangers)
     )
     right = np.array([answer.label for answer in friends]) == np.array(known.labels)
-    named = np.array([np.sum(right & lineup.accepts(friends, rate)) for rate in rates]) / (
-        len(known) + len(known.missed)
-    )
-    accepted = np.array([np.mean(lineup.accepts(outsiders, rate)) for rate in rates])
-    return TradeOff(accepted[:-1], named[:-1], (float(accepted[-1]), float(named[-1])))
+
+    def point(rate: float) -> tuple[float, float]:
+        named = np.sum(right & lineup.accepts(friends, model.calibration, rate))
+        fooled = np.mean(lineup.accepts(outsiders, model.calibration, rate))
+        return float(fooled), float(named / (len(known) + len(known.missed)))
+
+    rates = np.union1d(np.geomspace(1e-6, 1 - 1e-9, 40), [0.85, 0.95, 0.99, 0.9999, model.false_accept_rate])
+    fooled, named = np.transpose([point(rate) for rate in rates])
+    return TradeOff(fooled, named, point(model.false_accept_rate))
 
 
 def _splits(faces: Faces, test: Faces | None, folds: int, notes: list[str]) -> list[tuple[Indices, Indices]]:
@@ -157,40 +151,47 @@ def _leading(space: FaceSpace, count: int | None) -> FaceSpace:
     return replace(space, basis=space.basis[:count], eigenvalues=space.eigenvalues[:count])
 
 
+class _Sitting:
+    """One fit, and the faces put to it as vectors."""
+
+    def __init__(
+        self, recogniser: Recogniser, training: Faces, asked: Faces, strangers: Faces | None
+    ) -> None:
+        matcher = recogniser.matcher
+        self.matcher, self.calibration = matcher.name, recogniser.calibration
+        self.lineup = Lineup(matcher.geometry, training.labels or [], embed_all(matcher, training.pixels))
+        self.asked = embed_all(matcher, asked.pixels)
+        self.strangers = self.asked[:0] if strangers is None else embed_all(matcher, strangers.pixels)
+
+
 class _Tally:
     """One setting's answers, over all splits."""
 
     def __init__(self, probes: Faces) -> None:
         self.truth = probes.labels or []
-        self.settings: list[tuple[str, int, int, Rule]] = []
+        self.settings: list[_Setting] = []
         self.predicted, self.nearest = [""] * len(probes), [-1] * len(probes)
         self.right: list[bool] = []
         self.named = 0
         self.strangers_named: list[bool] = []
 
     def add(
-        self,
-        lineup: Lineup,
-        asked: Vector,
-        outsiders: Vector | None,
-        fitted: Indices,
-        tested: Indices,
-        votes: int,
-        rule: Rule | None,
-        rate: float,
+        self, sitting: _Sitting, setting: _Setting, fitted: Indices, tested: Indices, rate: float
     ) -> None:
-        answers, known = lineup.answers(asked, votes, rule), set(lineup.people)
-        for row, answer, accepted in zip(
-            tested, answers, lineup.accepts(answers, rate).tolist(), strict=True
-        ):
+        self.settings.append(setting)
+        lineup, calibration = sitting.lineup, sitting.calibration
+        answers, outsiders = (
+            lineup.answers(faces, *setting[2:]) for faces in (sitting.asked, sitting.strangers)
+        )
+        self.strangers_named += lineup.accepts(outsiders, calibration, rate).tolist()
+        accepted = lineup.accepts(answers, calibration, rate).tolist()
+        for row, answer, given in zip(tested, answers, accepted, strict=True):
             self.predicted[row], self.nearest[row] = answer.label, int(fitted[answer.nearest])
-            if self.truth[row] in known:
+            if self.truth[row] in lineup.people:
                 self.right.append(answer.label == self.truth[row])
-                self.named += accepted and self.right[-1]
+                self.named += given and self.right[-1]
             else:
-                self.strangers_named.append(accepted)
-        if outsiders is not None:
-            self.strangers_named += lineup.accepts(lineup.answers(outsiders, votes, rule), rate).tolist()
+                self.strangers_named.append(given)
 
     def result(self, missed: int, classify: bool) -> Result:
         correct, total = sum(self.right), len(self.right) + missed

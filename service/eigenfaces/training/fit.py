@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenfaces.core.answers import Expectation
-from eigenfaces.core.arrays import Indices
 from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.core.metric import albums
 from eigenfaces.core.rows import evenly_spaced, in_blocks, select
 from eigenfaces.core.thresholds import Calibration
-from eigenfaces.core.workers import start_workers
+from eigenfaces.core.workers import ONE_BLAS_THREAD, start_workers
 from eigenfaces.datasets.dataset import Dataset, Progress
 from eigenfaces.datasets.spool import Spool
 from eigenfaces.errors import DatasetError
 from eigenfaces.model.matchers import EigenMatcher, Matcher
 from eigenfaces.model.model import KnownFaces, Model
 from eigenfaces.model.storage import check_target
-from eigenfaces.training.calibrate import calibrate
+from eigenfaces.training.calibrate import calibrate, expectation
 from eigenfaces.training.choice import choose_matcher
 from eigenfaces.training.face_check import fit_face_check
 from eigenfaces.training.faces import Faces, read_faces
@@ -52,6 +52,11 @@ def train(dataset: Dataset, out: Path, options: TrainingOptions, progress: Progr
 
 
 def fit_model(faces: Faces, options: TrainingOptions, progress: Progress | None = None) -> Model:
+    with ONE_BLAS_THREAD:  # so that the number of cores does not change the rounding, and with it the id
+        return _fit_model(faces, options, progress)
+
+
+def _fit_model(faces: Faces, options: TrainingOptions, progress: Progress | None) -> Model:
     report = partial(progress or (lambda *_: None), "Learning")
     report(0, 4)
     space = fit_space(faces.matrix(), options)
@@ -96,23 +101,28 @@ def fit_recogniser(faces: Faces, options: TrainingOptions, space: FaceSpace) -> 
             LEARNERS[name](*material).fit(everyone, space), None, Expectation(None, None, None), [note]
         )
     learner, trials, notes = choose_matcher(*material)
-    calibration, expected, warnings = calibrate(learner, trials)
+    matcher = learner.fit(everyone, space)
+    calibration, basis = calibrate(learner, matcher, trials)
     if faces.labels is None:
-        expected = Expectation(None, None, None)
-        notes, warnings = [], ["The pictures have no labels, so nobody can be identified until enrolled."]
-    return Recogniser(learner.fit(everyone, space), calibration, expected, notes + warnings)
+        note = "The pictures have no labels, so nobody can be identified until they are enrolled."
+        return Recogniser(matcher, calibration, Expectation(None, None, None), [note])
+    rate = options.false_accept_rate
+    notes.append(basis)
+    if rate < 0.002 and rate * len(studied) < 1:
+        notes.append(
+            f"So few faces cannot confirm a false accept rate of {rate:g}: its threshold is extrapolated."
+        )
+    return Recogniser(matcher, calibration, expectation(trials, calibration, rate), notes)
 
 
 def _studied(faces: Faces) -> Faces:
     """All the faces or, from a large set, some faces each of some people."""
     if len(faces) <= _STUDIED:
         return faces
-    owners = faces.owners()
-    order = np.argsort(owners, kind="stable")
-    albums: list[Indices] = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
-    each = max(8, _STUDIED // len(albums))
-    people = _STUDIED * len(albums) // sum(min(len(album), each) for album in albums)
-    chosen = [albums[person] for person in evenly_spaced(len(albums), people)]
+    everyone = albums(faces.owners())
+    each = max(8, _STUDIED // len(everyone))
+    people = _STUDIED * len(everyone) // sum(min(len(album), each) for album in everyone)
+    chosen = [everyone[person] for person in evenly_spaced(len(everyone), people)]
     return faces.take(np.concatenate([album[evenly_spaced(len(album), each)] for album in chosen]))
 
 

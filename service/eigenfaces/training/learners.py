@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenfaces.core.arrays import Indices, Matrix, Pixels, Rows
 from eigenfaces.core.facespace import FaceSpace
-from eigenfaces.core.metric import Shrinkage, fisher_directions, person_means
+from eigenfaces.core.metric import Shrinkage, cohesion, fisher_directions, person_means
 from eigenfaces.imaging.augment import retaken
 from eigenfaces.imaging.features import texture_features
 from eigenfaces.imaging.pose import Frame
@@ -18,7 +18,8 @@ from eigenfaces.training.options import TrainingOptions
 from eigenfaces.training.prior import sample_faces
 
 CROWD = 16  # people enough to describe faces in general, and strangers, without outside help
-_RETAKES = 600
+FEW = 6  # with fewer people than this, leaving some out measures nothing
+_RETAKES = 400
 
 
 def fit_space(matrix: Rows, options: TrainingOptions) -> FaceSpace:
@@ -67,24 +68,33 @@ class TextureLearner(Learner):
     def __init__(self, crops: Pixels, owners: Indices, framing: Framing, options: TrainingOptions) -> None:
         super().__init__(crops, owners, framing, options)
         self.prior = _sample_lesson(framing.frame) if options.prior and framing.shows_faces else None
-        self.crowd = len(np.unique(owners)) >= CROWD
+        # A few people's mean is mostly themselves, and taking it away would take away their likeness.
+        self._own_centre = len(np.unique(owners)) >= (CROWD if self.prior else FEW)
         # Each face is retaken once, or several times if it has to teach what the sample would have.
         count = min(len(crops), _RETAKES) if self.prior else min(20 * len(crops), 2 * _RETAKES)
         self._retaken = np.arange(count) * len(crops) // count
         self._retakes = _retakes(crops, self.features, self._retaken)
 
     def fit(self, rows: Indices, space: FaceSpace | None = None) -> Matcher:
+        return self._fit(rows, self.owners[rows])
+
+    def cohesion(self) -> float | None:
+        """How alike one person's faces are, to a matcher that was not told whose they are."""
+        everyone = np.arange(len(self.owners))
+        return cohesion(self._fit(everyone, everyone).transform(self.features), self.owners)
+
+    def _fit(self, rows: Indices, owners: Indices) -> Matcher:
         features = self.features[rows]
-        within = features - person_means(features, self.owners[rows])
+        within = features - person_means(features, owners)
         differences = [within[within.any(axis=1)], self._retakes[np.isin(self._retaken, rows)]]
-        # A few people's mean is mostly themselves, and taking it away would take away their likeness.
         centre = np.zeros_like(features[0])
         if self.prior:
             centre = self.prior[0]
             differences.append(self.prior[1])
-        return TextureMatcher(
-            features.mean(axis=0) if self.crowd else centre, Shrinkage.fit(np.vstack(differences))
-        )
+        if self._own_centre:
+            centre = features.mean(axis=0)
+        usual = np.median(np.sum((features - centre) ** 2, axis=1), keepdims=True)
+        return TextureMatcher(centre, usual, Shrinkage.fit(np.vstack(differences)))
 
 
 def _retakes(crops: Pixels, features: Matrix, rows: Indices) -> Matrix:

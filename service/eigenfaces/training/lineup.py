@@ -1,4 +1,4 @@
-"""Identification of many faces at once against a fixed set, by exact search, for evaluating."""
+"""Identification of many faces at once against a fixed set, by exact search, for measuring."""
 
 from typing import Literal, NamedTuple
 
@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenfaces.core.arrays import Matrix, Rows, Vector
-from eigenfaces.core.neighbours import distances, person_distances, vote
+from eigenfaces.core.metric import mean_lengths
+from eigenfaces.core.neighbours import Geometry, distances, person_distances, vote
 from eigenfaces.core.rows import in_blocks
-from eigenfaces.core.thresholds import Calibration
+from eigenfaces.core.thresholds import Calibration, Cohort, Suspect
 from eigenfaces.model.matchers import Matcher
 
 Rule = Literal["vote", "class-mean"]
@@ -20,52 +21,53 @@ class Answer(NamedTuple):
     person: int
     to_people: Vector
 
+    @property
+    def distance(self) -> float:
+        return float(self.to_people[self.person])
+
 
 def embed_all(matcher: Matcher, pixels: Rows) -> Matrix:
     return np.concatenate([matcher.embed(block) for block in in_blocks(pixels)])
 
 
 class Lineup:
-    def __init__(
-        self, matcher: Matcher, calibration: Calibration | None, labels: list[str], vectors: Matrix
-    ) -> None:
-        self.matcher, self._calibration, self._vectors = matcher, calibration, vectors
-        self._labels = labels
-        self._numbers: dict[str, int] = {}
-        self._owners = np.array([self._numbers.setdefault(label, len(self._numbers)) for label in labels])
-        self.people, self._counts = list(self._numbers), np.bincount(self._owners).tolist()
+    def __init__(self, geometry: Geometry, labels: list[str], vectors: Matrix) -> None:
+        self._geometry, self._labels, self._vectors = geometry, labels, vectors
+        self.people: dict[str, int] = {}
+        self._owners = np.array([self.people.setdefault(label, len(self.people)) for label in labels])
+        self.lengths = (
+            mean_lengths(vectors, self._owners) if geometry == "cosine" else np.ones(len(self.people))
+        )
 
-    def rule(self, neighbors: int, asked: Rule | None) -> Rule:
-        """What was asked for, or else what the service does."""
-        by_means = self.matcher.geometry == "cosine" and neighbors == 1 and self._calibration is not None
-        return asked or ("class-mean" if by_means else "vote")
+    def usual_rule(self, neighbors: int) -> Rule:
+        """What the service does."""
+        return "class-mean" if self._geometry == "cosine" and neighbors == 1 else "vote"
 
     def answers(self, probes: Matrix, neighbors: int = 1, rule: Rule | None = None) -> list[Answer]:
-        by_means, geometry = self.rule(neighbors, rule) == "class-mean", self.matcher.geometry
-        answers = []
+        known = self._vectors, self._owners, self._geometry
+        names, answers = list(self.people), []
         for block in in_blocks(probes):
-            nearest = np.argsort(distances(block, self._vectors, geometry), kind="stable")[:, :neighbors]
-            to_people = person_distances(block, self._vectors, self._owners, geometry)
-            if by_means:
-                chosen = (
-                    person_distances(block, self._vectors, self._owners, geometry, "class-mean")
-                    .argmin(1)
-                    .tolist()
-                )
+            nearest = np.argsort(distances(block, self._vectors, self._geometry), kind="stable")[
+                :, :neighbors
+            ]
+            if (rule or self.usual_rule(neighbors)) == "vote":
+                labels = [vote([self._labels[face] for face in faces]) for faces in nearest]
             else:
-                chosen = [self._numbers[vote([self._labels[face] for face in faces])] for faces in nearest]
-            for person, faces, row in zip(chosen, nearest, to_people, strict=True):
-                answers.append(Answer(self.people[person], int(faces[0]), person, row))
+                labels = [names[person] for person in person_distances(block, *known, "class-mean").argmin(1)]
+            for label, faces, row in zip(labels, nearest, person_distances(block, *known), strict=True):
+                answers.append(Answer(label, int(faces[0]), self.people[label], row))
         return answers
 
-    def accepts(self, answers: list[Answer], rate: float) -> NDArray[np.bool_]:
+    def case(self, answer: Answer) -> tuple[Suspect, Cohort]:
+        others = np.arange(len(self.people)) != answer.person
+        cohort = Cohort(answer.to_people[others], self.lengths[others], ~others[others])
+        return Suspect(float(self.lengths[answer.person])), cohort
+
+    def accepts(
+        self, answers: list[Answer], calibration: Calibration | None, rate: float
+    ) -> NDArray[np.bool_]:
         """Which answers are near enough to be given."""
-        if self._calibration is None:
+        if calibration is None:
             return np.ones(len(answers), bool)
-        return np.array(
-            [
-                row[person]
-                <= self._calibration.threshold(np.delete(row, person), len(row), rate, self._counts[person])
-                for _, _, person, row in answers
-            ]
-        )
+        limits = [calibration.threshold(*self.case(answer), len(self.people), rate) for answer in answers]
+        return np.array([answer.distance for answer in answers]) <= limits

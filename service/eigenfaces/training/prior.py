@@ -10,11 +10,11 @@ from eigenfaces.datasets.reading import read_each
 from eigenfaces.datasets.sample import sample_dataset
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.detect import settled
-from eigenfaces.imaging.features import TEXTURE_SIDE
 from eigenfaces.imaging.pose import Frame, Pose, cut
 from eigenfaces.model.finder import FaceFinder
 from eigenfaces.training.survey import Sighting, learn_finder
 
+_SIZE = (76, 96)
 _USUAL_POSE = Pose(46, 62, 88)  # near enough, in every picture of the sample, that no scan is needed
 
 
@@ -36,10 +36,10 @@ def sample_finder() -> FaceFinder:
 
 
 @lru_cache(maxsize=4)
-def sample_faces(frame: Frame, side: int = TEXTURE_SIDE) -> tuple[Pixels, Indices]:
+def sample_faces(frame: Frame) -> tuple[Pixels, Indices]:
     """The sample's faces in that frame, and whose they are."""
     aligner = sample_finder().aligner
     assert aligner is not None
     found = [(sighting.cutout, sighting.label) for sighting in _sightings() if sighting.cutout]
-    crops = [cut(grey, aligner.align(grey, pose), frame, (side, side)) for (grey, pose), _ in found]
+    crops = [cut(grey, aligner.align(grey, pose), frame, _SIZE) for (grey, pose), _ in found]
     return np.array(crops), np.unique([str(label) for _, label in found], return_inverse=True)[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenfaces.core.arrays import Pixels
 from eigenfaces.core.rows import evenly_spaced
+from eigenfaces.core.workers import ONE_BLAS_THREAD
 from eigenfaces.datasets.dataset import Dataset, Item, Progress
 from eigenfaces.datasets.reading import read_each
 from eigenfaces.imaging.align import Aligner
@@ -51,7 +52,8 @@ def learn_finder(sightings: list[Sighting]) -> FaceFinder:
     cutouts = [sighting.cutout for sighting in sightings if sighting.cutout]
     if len(cutouts) < 20:
         return FaceFinder()
-    aligner = Aligner.fit(cutouts)
+    with ONE_BLAS_THREAD:  # for the same rounding on any number of cores
+        aligner = Aligner.fit(cutouts)
     return FaceFinder(
         aligner, face_space_of([check_view(grey, aligner.align(grey, pose)) for grey, pose in cutouts])
     )
