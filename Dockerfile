@@ -3,7 +3,8 @@ WORKDIR /app/source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY service service
 RUN python -m venv --without-pip /app/venv \
-    && python -m pip --python /app/venv/bin/python install --no-cache-dir --constraint constraints.txt ".[postgres]"
+    && python -m pip --python /app/venv/bin/python install --no-cache-dir --constraint constraints.txt ".[postgres]" \
+    && find /app/venv/lib/*/site-packages/numpy /app/venv/lib/*/site-packages/scipy -name tests -prune -exec rm -r {} +
 
 FROM python:3.11-slim
 COPY --from=build /app/venv /app/venv
