@@ -1,5 +1,6 @@
 """Working through rows that may not fit in memory."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -37,18 +38,18 @@ class Selection:
 def select(source: Rows, chosen: Indices) -> Rows:
     """Those rows: as an array if that is small, or else left where they are."""
     selection = Selection(source, np.asarray(chosen, np.intp), source.shape[1:])
-    return selection[:] if np.prod(selection.shape) * source.dtype.itemsize <= 2**28 else selection
+    return selection[:] if math.prod(selection.shape) * source.dtype.itemsize <= 2**28 else selection
 
 
 def flattened(source: Rows) -> Rows:
-    values = int(np.prod(source.shape[1:]))
+    values = math.prod(source.shape[1:])
     if isinstance(source, np.ndarray):
         return source.reshape(len(source), values)
     return Selection(source, np.arange(len(source)), (values,))
 
 
 def in_blocks(source: Rows) -> Iterator[NDArray[Any]]:
-    step = int(np.clip(2**23 // max(np.prod(source.shape[1:]), 1), 1, 256))
+    step = min(1 + 2**23 // (1 + math.prod(source.shape[1:])), 256)
     return (source[start : start + step] for start in range(0, len(source), step))
 
 

@@ -18,16 +18,16 @@ from eigenfaces.core.arrays import Vector
 from eigenfaces.core.neighbours import Geometry
 
 # The estimates from training count as much as this many people in the gallery.
-LEVEL_WEIGHT, SPREAD_WEIGHT = 4.0, 20.0
-SKEW = 0.1  # look-alikes are more common than a normal distribution has it
+LEVEL_WEIGHT, SPREAD_WEIGHT = 2.0, 8.0
+SKEW = 0.08  # look-alikes are more common than a normal distribution has it
 AVERAGING = 0.75  # the spread falls with this power of the length of a person's mean vector
 
 # The more alike one person's pictures are, the more alike strangers from that camera look too.
 # Both are straight lines in the cohesion: the mean cosine between two faces of one person.
-LEVEL_LINE, SPREAD_LINE = (-0.01, 0.3), (0.024, 0.125)
-STUDIO_COHESION = 0.48  # assumed where it cannot be measured
-_COHESION_RANGE = (0.15, 0.62)
-_LEAST_ASSUMED = 0.28
+LEVEL_LINE, SPREAD_LINE = (0.025, 0.255), (0.035, 0.118)
+STUDIO_COHESION = 0.45  # assumed where it cannot be measured
+_COHESION_RANGE = (0.15, 0.55)
+_LEAST_ASSUMED = 0.24
 
 
 class Cohort(NamedTuple):
@@ -122,4 +122,4 @@ class Calibration:
         pairs = suspect.faces - 1
         cohesion = (suspect.faces * suspect.length**2 - 1 + 0.5 * assumed) / (pairs + 0.5)
         level, spread = household(cohesion)
-        return Calibration("cosine", level + 0.05 * foreign, spread)
+        return Calibration("cosine", level + 0.03 * foreign, spread)

@@ -97,4 +97,5 @@ def _folded(histograms: Stack, mirrored_bins: list[int]) -> Stack:
     count, _, cells, _ = histograms.shape
     half = cells // 2
     both = histograms[..., :half] + histograms[:, mirrored_bins, :, : half - 1 : -1]
-    return both.reshape(count, -1) * np.float32(0.5 / (cells * half) ** 0.5)
+    both *= 0.5 / (cells * half) ** 0.5
+    return both.reshape(count, -1)

@@ -18,7 +18,7 @@ Stack: TypeAlias = NDArray[np.float32]
 def filter_matrix(side: int, taps: tuple[float, ...]) -> Stack:
     """`matrix @ picture` filters the columns and `picture @ matrix.T` the rows. Edges are mirrored."""
     padded = np.pad(np.eye(side), ((len(taps) // 2,) * 2, (0, 0)), mode="reflect")
-    return np.sum([tap * padded[at : at + side] for at, tap in enumerate(taps)], axis=0, dtype=np.float32)
+    return np.asarray(sum(tap * padded[at : at + side] for at, tap in enumerate(taps)), np.float32)
 
 
 @cache
@@ -88,4 +88,5 @@ def root_shares(histograms: Stack, damping: float = 0.0) -> Stack:
     """Square roots of each cell's shares, so that contrast drops out. `damping` quietens flat cells."""
     totals = histograms.sum(axis=1, keepdims=True)
     totals += totals.sum(axis=(2, 3), keepdims=True) * (damping / totals[0].size) + 1e-4
-    return np.sqrt(histograms / totals)
+    shares: Stack = np.sqrt(histograms / totals)
+    return shares

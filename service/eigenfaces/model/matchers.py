@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Matcher(ABC):
 
     @staticmethod
     def describe(crops: Crops) -> Matrix:
-        return np.asarray(crops).reshape(len(crops), -1)
+        return cast(Matrix, np.asarray(crops).reshape(len(crops), -1))  # as bytes, a quarter of the size
 
     @abstractmethod
     def transform(self, features: Matrix) -> Matrix: ...

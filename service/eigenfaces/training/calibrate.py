@@ -77,9 +77,9 @@ def _measured(trials: list[Trial], matcher: Matcher, people: int) -> Calibration
         cohesions = [cohesion(trial.stranger_vectors, trial.stranger_owners) for trial in trials]
         alike = float(np.mean([value for value in cohesions if value is not None] or STUDIO_COHESION))
     # Few people may by chance include no look-alikes, so the fewer, the wider the margin.
-    margin = 1 + 1.5 / people
+    margin = 1 + 3 / people
     plain = Calibration(geometry, level, spread, 0.0 if alike else 0.5 * spread, 1.0, alike)
-    return replace(plain, stretch=margin * max(_stretch(trials, plain), 0.9))
+    return replace(plain, stretch=margin * max(_stretch(trials, plain), 1.0))
 
 
 def _stretch(trials: list[Trial], plain: Calibration) -> float:

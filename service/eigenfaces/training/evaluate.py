@@ -62,15 +62,16 @@ def evaluate(
     folds: int = 5,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """A result for each pair of `components` and `neighbors`. Without a `rule`, it decides as /identify does."""
+    """A result for each pair of `components` and `neighbors`. With no `rule`, it decides like /identify."""
     if faces.labels is None or (test is not None and test.labels is None):
         raise DatasetError(
-            f"Evaluating needs labels, and the {'pictures' if faces.labels is None else 'test pictures'} have "
-            "none. Give each person a folder, or use --label-regex, --label-column, --labels or --test-labels."
+            f"Evaluating needs labels, and the {'' if faces.labels is None else 'test '}pictures have none. "
+            "Give each person a folder, or use --label-regex, --label-column, --labels or --test-labels."
         )
     if min([*components, *neighbors]) < 1:
         raise InvalidInputError("--components and --neighbors must be at least 1.")
-    probes, notes = test or faces, []
+    probes = test or faces
+    notes: list[str] = []
     splits = _splits(faces, test, folds, notes)
     counts: list[int | None] = [*dict.fromkeys(components)] or [None]
     voters = [1] if rule == "class-mean" else [*dict.fromkeys(neighbors)]

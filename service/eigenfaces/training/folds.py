@@ -12,7 +12,7 @@ Split = tuple[Indices, Indices]  # train, test
 
 
 def fold_numbers(labels: Sequence[Hashable], folds: int) -> Indices:
-    """Each label's faces are shuffled and dealt out in turn. A label's only face gets -1: it is never tested."""
+    """Each label's faces are shuffled and dealt out in turn. An only face gets -1: it is never tested."""
     members = defaultdict(list)
     for index, label in enumerate(labels):
         members[label].append(index)

@@ -43,7 +43,7 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, rows: Indices, space: FaceSpace | None = None) -> Matcher:
-        """A matcher that has seen only those faces. `space` is the face space to build on, if there is one."""
+        """A matcher that has seen only those faces. `space` is the face space to build on, if made."""
 
 
 class EigenLearner(Learner):
