@@ -1,5 +1,7 @@
 """Every solver against a float64 SVD and scikit-learn, on tall, wide and rank-deficient data."""
 
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +15,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.pca import choose_solver
+from eigenfaces.core.workers import ONE_BLAS_THREAD
 from eigenfaces.datasets.spool import Spool
 
 K = 40
@@ -147,7 +150,7 @@ def test_the_same_bits_on_any_number_of_threads_and_from_disk(shape):
 
 
 def blas_threads():
-    return {library["filepath"]: library["num_threads"] for library in threadpool_info()}
+    return {lib["filepath"]: lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas"}
 
 
 def test_fits_at_once_agree_and_give_blas_its_threads_back():
@@ -157,6 +160,34 @@ def test_fits_at_once_agree_and_give_blas_its_threads_back():
         bases = {space.basis.tobytes() for space in pool.map(FaceSpace.fit, [matrix] * 12)}
     assert len(bases) == 1
     assert blas_threads() == before
+
+
+def test_another_thread_may_be_the_last_under_the_limit():
+    before = blas_threads()
+    with ThreadPoolExecutor(1) as other:
+        with ONE_BLAS_THREAD:
+            other.submit(ONE_BLAS_THREAD.__enter__).result()
+        assert set(blas_threads().values()) <= {1}
+        other.submit(ONE_BLAS_THREAD.__exit__).result()
+        assert blas_threads() == before
+        with threadpool_limits(3):  # and limits are the user's to set again
+            assert 3 in blas_threads().values()
+
+
+def test_a_blas_loaded_under_the_limit_is_limited_too_and_freed_with_the_rest():
+    code = """
+import numpy
+from threadpoolctl import threadpool_info
+from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.core.workers import ONE_BLAS_THREAD
+threads = lambda: {library["num_threads"] for library in threadpool_info()}
+before = threads()
+with ONE_BLAS_THREAD:
+    FaceSpace.fit(numpy.eye(3))
+    print(threads() <= {1})
+print(threads() == before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "True"]
 
 
 def test_many_rows_are_streamed():

@@ -123,6 +123,12 @@ def test_an_unreachable_scheduler_is_a_clear_error():
                 pass
 
 
+def test_a_malformed_address_ends_without_a_traceback(run_cli, sample_dir, tmp_path):
+    done = run_cli("train", sample_dir / "test", "--out", tmp_path, "--scheduler", "tcp://127.0.0.1:port")
+    assert "Cannot reach a Dask scheduler" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
 def test_no_address_means_this_machine():
     with on_cluster(None):
         assert FaceSpace.fit(pixels(5, 20)).components == 4
