@@ -23,7 +23,7 @@ def create_app(service: Service) -> FastAPI:
         watching = asyncio.create_task(service.live.watch())
         yield
         watching.cancel()
-        service.live.current.engine.close()
+        service.close()
 
     app = FastAPI(
         routes=list(ROUTES),

@@ -96,6 +96,8 @@ def _picture(call: Call, name: str) -> Picture:
             raise BadRequestError(
                 f"Found no '{name}' among the fields {reprlib.repr(list(call.content.fields))}. {THREE_WAYS}"
             )
+        if b"upgrade" in call.scope["header_map"]:  # the HTTP parser drops such a request's body
+            raise BadRequestError("The request asks to upgrade its protocol. Set the client to HTTP/1.1.")
         raise PictureError(f"The body holds no picture. {THREE_WAYS}")
     if len(values) > 1:
         raise BadRequestError(
@@ -155,5 +157,7 @@ Top = Annotated[int, Query(ge=1, description="How many of the nearest people to 
 Neighbors = Annotated[int, Query(ge=1, description="How many of the nearest faces vote on the name.")]
 FalseAcceptRate = Annotated[
     float | None,
-    Query(gt=0, lt=1, description="The share of strangers' faces that may get a name. Default: the model's."),
+    Query(
+        ge=1e-9, lt=1, description="The share of strangers' faces that may get a name. Default: the model's."
+    ),
 ]

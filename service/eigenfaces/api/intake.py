@@ -24,28 +24,20 @@ class Intake:
 
     async def read(self, receive: Receive, announced: int) -> tuple[list[bytes], int]:
         """The body's chunks and its size, which stays counted until `release`."""
-        if announced > self._max_bytes:
-            raise self._too_large()
         chunks: list[bytes] = []
-        size = 0
+        arrived = 0
+        # Room for an announced length is taken at once, so that an upload is not refused half way.
+        size = self._grow(0, announced)
         try:
             async with asyncio.timeout(self._timeout):
                 while True:
-                    # Before the first chunk too, so that a client waiting for "100 Continue" sends nothing.
-                    room = (
-                        self._room_for_small if max(size, announced) <= SMALL_BODY else self._room_for_large
-                    )
-                    if self._held + max(announced - size, 0) > room:
-                        raise BusyError("The service holds as many uploads as it can. Try again in a second.")
                     message = await receive()
                     if message["type"] == "http.disconnect":
                         raise ClientDisconnect
-                    chunk = message["body"]
-                    chunks.append(chunk)
-                    size += len(chunk)
-                    self._held += len(chunk)
-                    if size > self._max_bytes:
-                        raise self._too_large()
+                    chunks.append(message["body"])
+                    arrived += len(message["body"])
+                    if arrived > size:
+                        size = self._grow(size, arrived)
                     if not message["more_body"]:
                         return chunks, size
         except BaseException as error:
@@ -60,7 +52,13 @@ class Intake:
     def release(self, size: int) -> None:
         self._held -= size
 
-    def _too_large(self) -> TooLargeError:
-        return TooLargeError(
-            f"The body is over the limit of {self._max_bytes:,} bytes. Send less, or raise --max-bytes."
-        )
+    def _grow(self, size: int, new_size: int) -> int:
+        if new_size > self._max_bytes:
+            raise TooLargeError(
+                f"The body is over the limit of {self._max_bytes:,} bytes. Send less, or raise --max-bytes."
+            )
+        held = self._held + new_size - size
+        if held > (self._room_for_small if new_size <= SMALL_BODY else self._room_for_large):
+            raise BusyError("The service holds as many uploads as it can. Try again in a second.")
+        self._held = held
+        return new_size

@@ -33,7 +33,7 @@ class DirectRoute(APIRoute):
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
-        (self.method,) = self.methods or ()
+        self.method = next(iter(self.methods or ["GET"]))
         self.title = f"{self.method} {self.path_format}"
         self.app = self.serve
         self._takes_body = self.method in ("POST", "PATCH")
@@ -52,6 +52,7 @@ class DirectRoute(APIRoute):
             chunks, size = await service.intake.read(
                 receive, int(scope["header_map"].get(b"content-length", 0))
             )
+            scope["body_read"] = True
         lease = service.live.current
         lease.users += 1
         try:

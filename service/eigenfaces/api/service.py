@@ -6,6 +6,7 @@ from eigenfaces.api.counters import Counters
 from eigenfaces.api.forms import Form
 from eigenfaces.api.intake import Intake
 from eigenfaces.api.lanes import Lanes
+from eigenfaces.api.logs import AccessLog
 from eigenfaces.api.reloading import LiveEngine
 from eigenfaces.api.settings import Settings
 from eigenfaces.engine import Engine
@@ -17,7 +18,12 @@ class Service:
         self.counters = counters
         self.intake = Intake(settings)
         self.lanes = Lanes(settings)
+        self.access_log = AccessLog(settings.json_logs)
         self.live = LiveEngine(settings)
+
+    def close(self) -> None:
+        self.access_log.flush()
+        self.live.current.engine.close()
 
 
 class Call(Request):

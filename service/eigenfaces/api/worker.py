@@ -1,6 +1,7 @@
 """One process that answers requests: the whole service, or one of a supervisor's workers."""
 
 import asyncio
+import contextlib
 import pickle
 import signal
 import socket
@@ -64,6 +65,11 @@ class Worker(uvicorn.Server):
         await super().startup(sockets)
         self._on_started()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        if self.force_exit:  # uvicorn would leave the lifespan to be cancelled, with a traceback
+            await self.lifespan.shutdown()
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Unlike uvicorn's, this does not raise the signal again afterwards: being told to stop is no failure.
         self.force_exit = self.should_exit and sig == signal.SIGINT
@@ -80,7 +86,8 @@ class SupervisedWorker(Worker):
 
     def _begin(self) -> None:
         asyncio.get_running_loop().add_reader(self._channel, self._take_connection)
-        self._channel.sendall(READY)
+        with contextlib.suppress(ConnectionError):  # the reader then finds that the supervisor is gone
+            self._channel.sendall(READY)
 
     def _take_connection(self) -> None:
         loop = asyncio.get_running_loop()
@@ -102,7 +109,8 @@ class SupervisedWorker(Worker):
         )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._channel.shutdown(socket.SHUT_WR)  # tells the supervisor to send no more
+        with contextlib.suppress(OSError):
+            self._channel.shutdown(socket.SHUT_WR)  # tells the supervisor to send no more
         await super().shutdown(sockets)
 
 
