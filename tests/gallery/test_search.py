@@ -80,16 +80,6 @@ def test_a_near_face_is_measured_accurately_among_large_values(tmp_path):
     assert crowd.gallery.search(probe).chosen.distance == pytest.approx(0.5, abs=1e-3)
 
 
-def test_cohesion_is_the_mean_cosine_between_a_persons_faces(tmp_path, opened):
-    model = Toy({1: "s1", 2: "s1", 3: "s1", 4: "s2"})
-    gallery = opened(model, tmp_path / "none.db")
-    a, b, c, d = map(model.vector, (1, 2, 3, 4))
-    assert gallery.search(a, label="s1").chosen.cohesion == pytest.approx(
-        (a @ b + a @ c + b @ c) / 3, abs=1e-3
-    )
-    assert gallery.search(d).chosen.cohesion is None
-
-
 def test_a_search_describes_the_others(tmp_path, opened):
     model = Toy({1: "s1", 2: "s1", 3: "s2", 4: "s3"})
     gallery = opened(model, tmp_path / "people.db")

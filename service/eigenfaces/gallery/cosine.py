@@ -64,13 +64,8 @@ class CosineIndex(Index):
     def _shortlist_faces(self, vector: Vector, rows: Indices | slice, keep: int) -> Indices:
         return nearest_signs(vector, self._face_table["signs"][rows], keep)
 
-    def _describe(self, member: Member, to_person: float, to_face: float) -> tuple[float, float | None]:
-        count = len(member.faces)
-        if count == 1:
-            return to_person, None
-        # |sum|² is the faces' own unit squares plus the cosine of every ordered pair.
-        length = float(self._people_table["length"][self._people_table.rows[member]])
-        return to_person, (length**2 - count) / (count * (count - 1))
+    def _reported(self, to_person: float, to_face: float) -> float:
+        return to_person
 
 
 def widen(halves: Matrix) -> Matrix:

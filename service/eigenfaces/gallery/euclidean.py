@@ -1,5 +1,6 @@
 """Search in Euclidean space: a person is as far as their nearest face. It is exact at every size."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -51,5 +52,5 @@ class EuclideanIndex(Index):
     def _shortlist_faces(self, vector: Vector, rows: Indices | slice, keep: int) -> Indices:
         return smallest(self._rough_squares(vector, rows), keep)
 
-    def _describe(self, member: Member, to_person: float, to_face: float) -> tuple[float, None]:
-        return to_face**0.5, None
+    def _reported(self, to_person: float, to_face: float) -> float:
+        return math.sqrt(to_face)

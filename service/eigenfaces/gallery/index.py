@@ -23,7 +23,6 @@ class Match:
     distance: float
     face_id: str  # their nearest face
     faces: int
-    cohesion: float | None  # the mean cosine between their faces; None for one face, and in Euclidean space
     enrolled: int  # how many of their faces
     length: float  # of the mean of their unit vectors, so larger where those agree; 1 in Euclidean space
 
@@ -131,11 +130,9 @@ class Index(ABC):
         faces = self._likely_faces(vector, list(member.faces.values()), 1)
         to_faces = self._face_distances(vector, faces)
         best = to_faces.argmin()
-        distance, cohesion = self._describe(member, float(distances[row]), float(to_faces[best]))
+        distance = self._reported(float(distances[row]), float(to_faces[best]))
         length = float(self._people_table["mean_length"][row])
-        return Match(
-            member.label, distance, faces[best].id, len(member.faces), cohesion, member.enrolled, length
-        )
+        return Match(member.label, distance, faces[best].id, len(member.faces), member.enrolled, length)
 
     def _nearest_faces(self, vector: Vector, count: int) -> list[Face]:
         faces = self._likely_faces(vector, self._face_table.items, count)
@@ -172,7 +169,7 @@ class Index(ABC):
 
     @abstractmethod
     def _face_distances(self, vector: Vector, faces: Sequence[Face]) -> Vector:
-        """Exact, or any measure that orders the faces alike and that `_describe` understands."""
+        """Exact, or any measure that orders the faces alike and that `_reported` understands."""
 
     @abstractmethod
     def _shortlist_length(self, vector: Vector, count: int, among: int) -> int:
@@ -183,8 +180,8 @@ class Index(ABC):
         """Positions in `rows` of the faces that seem nearest."""
 
     @abstractmethod
-    def _describe(self, member: Member, to_person: float, to_face: float) -> tuple[float, float | None]:
-        """The distance to report, and the person's cohesion."""
+    def _reported(self, to_person: float, to_face: float) -> float:
+        """A person's distance, given what was measured to them and to their nearest face."""
 
 
 def smallest(values: Vector, count: int) -> Indices:

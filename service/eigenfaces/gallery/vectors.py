@@ -1,16 +1,16 @@
 """Enrolled faces' vectors under one model. The store only caches them: the crops are what lasts."""
 
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import xxhash
 
 from eigenfaces.core.arrays import Vector
+from eigenfaces.core.parallel import in_parallel
 from eigenfaces.errors import GalleryError, PictureError
 from eigenfaces.gallery import schema
 from eigenfaces.gallery.faces import Embed
@@ -59,8 +59,8 @@ class Vectors:
         )
 
     def _embed_all(self, crops: list[Row]) -> dict[str, Vector]:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            vectors = dict(pool.map(self._embed_one, crops))
+        chunks = in_parallel(lambda rows: [self._embed_one(row) for row in rows], crops)
+        vectors = dict(chain.from_iterable(chunks))
         # A store that is read-only, full or busy can still be searched; the next start embeds these again.
         with suppress(GalleryError), self.store.writing(patience=0.05) as session:
             self.save(session, vectors)
