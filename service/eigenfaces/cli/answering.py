@@ -1,7 +1,7 @@
 """Answers for one picture or many: in order, and with a bad picture's error in its place."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,22 +15,11 @@ FAULTS_OF_A_PICTURE = (PictureError, TooLargeError, NoFaceError, SeveralFacesErr
 PICTURES_AT_A_TIME = 128  # enough to keep every core busy, few enough for answers to appear as they come
 
 
-def in_parallel(answer: Callable[[Path], T]) -> Batch[T]:
-    """A batch call for an answer that the engine gives one picture at a time."""
+def as_batch(answer: Callable[[Path], T]) -> Batch[T]:
+    """A batch call, on every core, for an answer that the engine gives one picture at a time."""
+    from eigenfaces.core.parallel import answer_each
 
-    def attempt(picture: Path) -> T | EigenfacesError:
-        try:
-            return answer(picture)
-        except EigenfacesError as error:
-            return error
-
-    def batch(pictures: Sequence[Path]) -> list[T | EigenfacesError]:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(attempt, pictures))
-
-    return batch
+    return partial(answer_each, answer)
 
 
 def print_answers(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eigenfaces.cli.answering import FAULTS_OF_A_PICTURE, in_parallel, naming, print_answers
+from eigenfaces.cli.answering import FAULTS_OF_A_PICTURE, as_batch, naming, print_answers
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import Detect, Json
 from eigenfaces.cli.output import count, percent
@@ -101,7 +101,7 @@ def verify(
         ask = partial(
             engine.verify, label=label, other=other, detect=detect, false_accept_rate=false_accept_rate
         )
-        print_answers(images, in_parallel(ask), describe, as_json)
+        print_answers(images, as_batch(ask), describe, as_json)
 
 
 def project(
@@ -150,7 +150,7 @@ def reconstruct(
                 write_file(targets[picture], answer.image)
             return answer
 
-        print_answers(images, in_parallel(rebuild), describe, as_json)
+        print_answers(images, as_batch(rebuild), describe, as_json)
 
 
 def _targets(images: Sequence[Path], out: Path) -> dict[Path, Path]:
@@ -185,4 +185,4 @@ def is_face(images: Images, source: EngineSource, detect: Detect = True, as_json
         return [f"{verdict}; score {answer.score:.4g}; threshold {answer.threshold:.4g}"]
 
     with source.load() as engine:
-        print_answers(images, in_parallel(partial(engine.is_face, detect=detect)), describe, as_json)
+        print_answers(images, as_batch(partial(engine.is_face, detect=detect)), describe, as_json)
