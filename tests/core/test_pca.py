@@ -27,7 +27,8 @@ def shape(request):
     solver, turn = request.param
     side = SIDES[solver]
     assert choose_solver(side, K) == solver
-    return (side + 70, side) if turn == "tall" else (side, side + 70)
+    with threadpool_limits(1):  # the oracles' threads crawl on a busy machine
+        yield (side + 70, side) if turn == "tall" else (side, side + 70)
 
 
 def with_spectrum(shape, eigenvalues):
