@@ -104,7 +104,7 @@ def patterns(like: Faces) -> Faces:
 class OpenSet:
     model: Model
     curve: TradeOff
-    known: int  # test faces
+    known: int  # test pictures
     strangers: int
     people_left_out: int  # to play the strangers; 0 where real ones were given
 
@@ -112,13 +112,13 @@ class OpenSet:
 def names_against_strangers(study: Study) -> OpenSet:
     if study.options.classify:
         raise DatasetError("With --classify the labels are classes, and nobody is a stranger.")
-    train, test = labelled_split(study)
+    train, test = labelled_split(study, fewest_labels=1)
     strangers, outsiders = study.strangers, set()
     if strangers is None:
-        people = list(dict.fromkeys(labels_of(train)))
+        people = list(dict.fromkeys(labels_of(train, fewest=1)))
         if len(people) < _MIN_PEOPLE:
             raise DatasetError(
-                f"{len(people)} labels are too few to spare some as strangers. Give --strangers."
+                f"Sparing some people as strangers needs {_MIN_PEOPLE}, not {len(people)}. Give --strangers."
             )
         outsiders = set(people[3::4])
         strangers = having(study.sample, outsiders)
@@ -126,4 +126,6 @@ def names_against_strangers(study: Study) -> OpenSet:
     if len(strangers) == 0 or len(test) == 0:
         raise DatasetError("It needs both test faces and strangers' faces, and one of the two has none.")
     model = fit_model(train, study.training)
-    return OpenSet(model, trade_off(model, test, strangers), len(test), len(strangers), len(outsiders))
+    return OpenSet(
+        model, trade_off(model, test, strangers), len(test) + len(test.missed), len(strangers), len(outsiders)
+    )

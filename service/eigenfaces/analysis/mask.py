@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenfaces.analysis.study import Study
+from eigenfaces.core.rows import in_blocks
 from eigenfaces.training.faces import Faces
 
 WIDTH, HEIGHT = 0.68, 0.72  # of the oval, as shares of the picture's
@@ -16,6 +17,14 @@ def central_oval(height: int, width: int) -> NDArray[np.bool_]:
     y, x = (np.arange(height)[:, None] + 0.5) / height, (np.arange(width) + 0.5) / width
     inside: NDArray[np.bool_] = np.hypot((x - 0.5) / WIDTH, (y - _CENTRE_HEIGHT) / HEIGHT) <= 0.5
     return inside
+
+
+def varying_pixels(faces: Faces) -> NDArray[np.bool_]:
+    first = faces.pixels[0]
+    varies = np.zeros(first.shape, bool)
+    for block in in_blocks(faces.pixels):
+        varies |= (block != first).any(axis=0)
+    return varies
 
 
 def masked(study: Study, keep: NDArray[np.bool_]) -> Study:

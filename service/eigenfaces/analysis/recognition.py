@@ -21,22 +21,23 @@ _SVM_WORK = 5e9  # faces² × values: about what the kernel costs
 _SVM_VALUES = 2**26  # faces × values: libsvm keeps them all, as doubles
 
 
-def labelled_split(study: Study) -> tuple[Faces, Faces]:
+def labelled_split(study: Study, fewest_labels: int = 2) -> tuple[Faces, Faces]:
     """The study's split, less the test faces whose label no training face has."""
-    labels_of(study.sample)
+    learnt = set(labels_of(study.sample, fewest_labels))
     if study.test is None and not has_repeats(study.sample):
         raise DatasetError("Each label has one picture, so none can be held out. Give --test DATASET.")
     if study.test is not None and study.test.labels is None:
         raise DatasetError("The --test pictures have no labels. For a matrix, give --test-labels.")
     train, test = study.split
-    learnt = set(labels_of(train))
     if learnt.isdisjoint(test.labels or ()):
         raise DatasetError("No label of --test is among the training labels. For strangers, use --strangers.")
-    return train, replace(having(test, learnt), missed=[item for item in test.missed if item.label in learnt])
+    return train, having(test, learnt)
 
 
 def having(faces: Faces, labels: set[str]) -> Faces:
-    return faces.take(np.flatnonzero([label in labels for label in faces.labels or ()]))
+    """The faces with these labels, and the pictures of theirs in which no face was found."""
+    found = faces.take(np.flatnonzero([label in labels for label in faces.labels or ()]))
+    return replace(found, missed=[item for item in faces.missed if item.label in labels])
 
 
 def held_out(study: Study, ks: list[int], rule: Literal["vote", "class-mean"] = "vote") -> list[Result]:
@@ -105,7 +106,7 @@ def compare_svms(study: Study) -> tuple[SvmTrial, SvmTrial]:
         raise DatasetError(f"Pictures of {values:,} values are too large for an SVM. Give a smaller --size.")
     train = train.take(subsample(train, most))
     test = having(test, set(labels_of(train)))
-    test = test.take(subsample(test, most))
+    test = test if len(test) <= most else test.take(subsample(test, most))
     return _try_svm(study, train, test, project=False), _try_svm(study, train, test, project=True)
 
 
@@ -125,5 +126,10 @@ def _try_svm(study: Study, train: Faces, test: Faces, project: bool) -> SvmTrial
     answers = machine.predict((describe(test) - centre) / spread)
     correct = int(np.sum(answers == np.array(test.labels)))
     return SvmTrial(
-        known.shape[1], len(train), correct, len(test), fitted - started, time.perf_counter() - fitted
+        known.shape[1],
+        len(train),
+        correct,
+        len(test) + len(test.missed),
+        fitted - started,
+        time.perf_counter() - fitted,
     )

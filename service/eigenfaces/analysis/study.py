@@ -176,13 +176,13 @@ def has_repeats(faces: Faces) -> bool:
     return faces.labels is not None and len(set(faces.labels)) < len(faces)
 
 
-def labels_of(faces: Faces) -> list[str]:
+def labels_of(faces: Faces, fewest: int = 2) -> list[str]:
     """For what needs labels to tell apart."""
     if faces.labels is None:
         raise DatasetError(
             "The pictures have no labels. Give a folder for each person, --labels, --label-column or "
             "--label-regex."
         )
-    if len(set(faces.labels)) < 2:
+    if len(set(faces.labels)) < fewest:
         raise DatasetError("All the pictures have one label, so there is nothing to tell apart.")
     return faces.labels

@@ -106,6 +106,7 @@ class Sheet:
     columns: Sequence[str] = ()
     across: int = 8  # portraits that fill a row; fewer do if the pictures are wide
     gap: int = 4  # CSS pixels between them
+    folded: bool = False
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def _plot(axes: Axes, plot: Plot) -> None:
     elif plot.y_scale == "share":
         axes.set_ylim(0, 1.03)
     elif plot.y_scale == "from-zero":
-        axes.set_ylim(0, plot.y_top)
+        axes.set_ylim(0, plot.y_top or None)
     _number_axis(axes.xaxis, plot.x_scale)
     _number_axis(axes.yaxis, plot.y_scale)
     named = [(handle, shortened(name, 44)) for handle, name in handles if name]

@@ -1,6 +1,7 @@
 """Sheets and scatter plots as still figures; the page has live ones. Call inside `canvas.drawing()`."""
 
 import math
+import re
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -30,11 +31,12 @@ def draw_sheet(sheet: Sheet) -> Figure:
     corners, middles = [], []
     for strip in sheet.strips:
         middles.append(top + height / 2)
-        lines = max(len(tile.caption.splitlines()) for tile in strip.tiles)
-        for place, tile in enumerate(strip.tiles):
+        captions = [_wrapped(tile.caption, max(6, step // _LETTER)) for tile in strip.tiles]
+        lines = max(len(caption.splitlines()) for caption in captions)
+        for place, caption in enumerate(captions):
             x, y = left + place % across * step, top + place // across * (height + _GAP + lines * _LINE)
             corners.append((x, y))
-            texts.append((x + width / 2, y + height + 6, tile.caption))
+            texts.append((x + width / 2, y + height + 6, caption))
         top += math.ceil(len(strip.tiles) / across) * (height + _GAP + lines * _LINE)
     right = max(max(x for x, _ in corners) + step, 17 * len(sheet.title)) + _GAP
     bottom = top + _GAP
@@ -51,9 +53,20 @@ def draw_sheet(sheet: Sheet) -> Figure:
     for lines_of_heading, middle in zip(headings, middles, strict=True):
         figure.text(*at(left - _GAP, middle), "\n".join(lines_of_heading), ha="right", va="center", size=8.5)
     for centre, line_top, text in texts:
-        fitted = "\n".join(shortened(line, max(6, step // _LETTER)) for line in text.splitlines())
-        figure.text(*at(centre, line_top), fitted, ha="center", va="top", size=8, color=MUTED)
+        figure.text(*at(centre, line_top), text, ha="center", va="top", size=8, color=MUTED)
     return figure
+
+
+def _wrapped(caption: str, width: int) -> str:
+    """Breaks at spaces and after underscores, and shortens a word that is still too long."""
+    lines = []
+    for line in caption.splitlines():
+        lines.append("")
+        for word in re.split(r"(?<=[ _])", line):
+            if lines[-1] and len(lines[-1] + word.rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+    return "\n".join(shortened(line.strip(), width) for line in lines)
 
 
 def draw_scatter(scatter: Scatter, colouring: Colouring) -> Figure:
@@ -64,7 +77,7 @@ def draw_scatter(scatter: Scatter, colouring: Colouring) -> Figure:
         styles, names = [*styles, OTHERS], [*names, "others"]
     across = min(3, len(scatter.views))
     down = math.ceil(len(scatter.views) / across)
-    legend_rows = math.ceil(len(names) / (45 * across // (max(map(len, names)) + 7)))
+    legend_rows = math.ceil(len(names) / (55 * across // (max(map(len, names)) + 7)))
     legend_columns, legend_height = math.ceil(len(names) / legend_rows), 0.3 + 0.21 * legend_rows
     figure = Figure(figsize=(4 * across, 3.7 * down + legend_height), layout="constrained")
     for place, view in enumerate(scatter.views, 1):

@@ -138,7 +138,8 @@ def reconstructions(study: Study) -> Blocks:
     columns = [*(f"k = {k}" for k in ks), "original"]
     for name, faces in (("training", train), ("held-out", test)):
         strips = []
-        for index in evenly_spaced(len(faces), 3):
+        by_label = np.argsort(faces.owners(), kind="stable")  # so that the examples differ in label
+        for index in by_label[evenly_spaced(len(faces), 3)]:
             face = faces.pixels[index]
             strips.append(
                 Strip(caption_of(faces, index), [tile(each) for each in (*rebuilt(study, face, ks), face)])

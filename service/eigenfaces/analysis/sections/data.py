@@ -78,7 +78,7 @@ def _skipped(study: Study) -> Blocks:
             (study.test.names[index], "test", "It is a training picture too.") for index in study.repeats
         ]
     if rows:
-        yield Table("skipped", f"Skipped: {plural(len(rows), 'file')}", ["file", "set", "why"], rows)
+        yield Table("skipped", "Skipped files", ["file", "set", "why"], rows)
     else:
         yield "Nothing was skipped."
     if study.faces.doubtful:

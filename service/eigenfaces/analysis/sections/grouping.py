@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenfaces.analysis.attributes import Attribute, attributes_of, correlations
 from eigenfaces.analysis.clusters import Clustering, cluster_faces, cluster_pixels
-from eigenfaces.analysis.mask import central_oval, masked
+from eigenfaces.analysis.mask import central_oval, masked, varying_pixels
 from eigenfaces.analysis.page.blocks import Chart, Plot, Series, Share, Sheet, Strip, Table
 from eigenfaces.analysis.page.style import distinct_colours, shortened
 from eigenfaces.analysis.recognition import held_out
@@ -101,6 +101,8 @@ def _faces(study: Study) -> Blocks:
 
 def _commonest(attribute: Attribute, members: Indices) -> str:
     counts = np.bincount(attribute.members[members])
+    if counts.max() < len(members) / 5:
+        return "mixed"
     return f"{counts.max() / len(members):.0%} {shortened(attribute.groups[counts.argmax()], 24)}"
 
 
@@ -140,6 +142,10 @@ def _mask(study: Study) -> Blocks:
         )
     oval = central_oval(*study.faces.pixels.shape[1:3])
     regions = {"whole": np.ones_like(oval), "middle": oval, "surround": ~oval}
+    varies = varying_pixels(study.sample)
+    for name, keep in regions.items():
+        if not varies[keep].any():
+            raise DatasetError(f"No pixel of the {name} varies from picture to picture.")
     strips, cluster_strips, links, rows, rates = [], [], [], [], {}
     for name, keep in regions.items():
         part = study if name == "whole" else masked(study, keep)

@@ -1,5 +1,7 @@
 """Part of section 8: the confusion matrix, and each misclassified face."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from eigenfaces.analysis.page.blocks import (
@@ -22,7 +24,7 @@ from eigenfaces.training.evaluate import Result
 from eigenfaces.training.faces import Faces
 
 _MOST_LABELS = 70
-_MOST_MISTAKES = 60
+_SHEETS = (0, 30, 180, 330, 480, 630)  # where each sheet of mistakes starts; only the first is open
 
 
 def mistakes(study: Study, result: Result) -> Blocks:
@@ -50,24 +52,25 @@ def mistakes(study: Study, result: Result) -> Blocks:
 
 def _pairs(train: Faces, test: Faces, result: Result, wrong: list[int]) -> Blocks:
     labels = test.labels or []
-    pairs = []
-    for index in wrong[:_MOST_MISTAKES]:
-        probe, neighbour = thumbnail(test.pixels[index]), thumbnail(train.pixels[result.nearest[index]])
+
+    def pair(index: int) -> Tile:
+        probe, neighbour = (
+            thumbnail(test.pixels[index], 200),
+            thumbnail(train.pixels[result.nearest[index]], 200),
+        )
         gap = np.full_like(probe[:, : 1 + probe.shape[1] // 40], 255)
-        caption = f"{shortened(labels[index], 26)}\ntaken for {shortened(result.predicted[index], 20)}"
-        pairs.append(Tile(np.hstack([probe, gap, neighbour]), caption))
-    which = (
-        "Each misclassified picture"
-        if len(pairs) == len(wrong)
-        else f"The first {len(pairs)} misclassified pictures"
-    )
-    yield Sheet(
-        "mistakes",
-        f"{which} (left), beside the nearest neighbour (right)",
-        [Strip("", pairs)],
-        across=6,
-        gap=22,
-    )
+        caption = f"{shortened(labels[index], 26)}\ntaken for {shortened(result.predicted[index], 26)}"
+        return Tile(np.hstack([probe, gap, neighbour]), caption)
+
+    for number, (start, stop) in enumerate(pairwise(_SHEETS), 1):
+        if tiles := [pair(index) for index in wrong[start:stop]]:
+            which = (
+                f"Mistakes {start + 1} to {start + len(tiles)} of {len(wrong):,}"
+                if len(tiles) < len(wrong)
+                else "Each mistake"
+            )
+            title = f"{which}: the test picture (left), beside its nearest neighbour (right)"
+            yield Sheet(f"mistakes-{number}", title, [Strip("", tiles)], across=6, gap=22, folded=number > 1)
     files = [
         (test.names[index], labels[index], result.predicted[index], train.names[result.nearest[index]])
         for index in wrong

@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenfaces.analysis.face_check import PASS_RATE, FaceCheck, check_faces, names_against_strangers
-from eigenfaces.analysis.page.blocks import Chart, Guide, Plot, Series, Share, Sheet, Strip, Table
+from eigenfaces.analysis.page.blocks import Cell, Chart, Guide, Plot, Series, Share, Sheet, Strip, Table
 from eigenfaces.analysis.page.style import shortened
 from eigenfaces.analysis.sections.parts import Blocks, attempt, plural, sampled, tile
 from eigenfaces.analysis.study import Study
@@ -112,7 +112,7 @@ def _strangers(study: Study) -> Blocks:
         "A looser threshold names more of the known people, and more strangers with them. Training set its "
         f"own for the {found.model.matcher.name} matcher, to name at most "
         f"{study.options.false_accept_rate * 100:g}% of strangers, without seeing any of these pictures. It "
-        f"names {named:.1%} of {found.known:,} test faces rightly, and gives a name to {accepted:.1%} of "
+        f"names {named:.1%} of {found.known:,} test pictures rightly, and gives a name to {accepted:.1%} of "
         f"{found.strangers:,} strangers' faces." + (who if found.people_left_out else "")
     )
     series = [
@@ -130,11 +130,18 @@ def _strangers(study: Study) -> Blocks:
         "share",
     )
     yield Chart("trade-off", [plot])
+    allowed: list[list[Cell]] = [
+        [f"at most {limit * 100:g}%", Share(curve.named[curve.false_accept_rates <= limit].max(initial=0))]
+        for limit in (0, 0.001, 0.01, 0.05, 0.2, 1)
+    ]
+    columns = ["strangers given a name", "known faces named rightly"]
+    yield Table("trade-off-best", "The best that any threshold does, with hindsight", columns, allowed)
     best = dict(zip(curve.false_accept_rates.tolist(), curve.named.tolist(), strict=True))
     rows = [(Share(rate), Share(share)) for rate, share in best.items()]
     yield Table(
         "trade-off",
         "The curve's points",
-        ["strangers given a name", "known faces named rightly"],
+        columns,
         rows,
+        folded=True,
     )
