@@ -39,6 +39,7 @@ from eigenfaces.model.pictures import as_pixels, direction_as_pixels
 from eigenfaces.model.space_answers import projection, reconstruction, synthesis, usable, verdict
 from eigenfaces.model.storage import FORMAT
 
+_FAMILIAR_RATE = 0.1  # the share of strangers who would pass for familiar; fewer of other things do
 _QUICK_PIXELS = 160 * 160
 _QUICK_BASIS = 4_000_000
 
@@ -263,7 +264,11 @@ class Engine:
     def _faces(self, picture: Picture, detect: bool) -> list[FramedFace]:
         if not detect:
             return [self.model.framing.whole(picture)]
-        return locate_faces(picture, self.model.framing, self.model.face_check, self.limits.max_faces)
+        return locate_faces(picture, self.model, self.limits.max_faces, self._is_familiar)
+
+    def _is_familiar(self, face: FramedFace) -> bool:
+        [identified] = self._identified([face], 1, 1, _FAMILIAR_RATE)
+        return identified.threshold is not None and identified.label is not None
 
     def _one(self, image: PictureSource, detect: bool) -> tuple[FramedFace, answers.Box | None]:
         picture = self._open(image)

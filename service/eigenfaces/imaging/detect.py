@@ -75,6 +75,14 @@ def equalised(grey: Pixels) -> Pixels:
     return np.asarray(cv2.equalizeHist(grey), np.uint8)
 
 
+def blank_out(grey: Pixels, face: Pose) -> None:
+    """Paint over a face that is known, since a scan is slowest where there is one."""
+    axes = round(0.42 * face.size), round(0.52 * face.size)
+    cv2.ellipse(
+        grey, (round(face.x), round(face.y)), axes, math.degrees(face.tilt), 0, 360, (128,), cv2.FILLED
+    )
+
+
 def scan_tilted(grey: Pixels, tilt: float, shift: float = 0) -> list[Pose]:
     """Scan for faces of that tilt, also where the picture's edge cuts them a little."""
     height, width = grey.shape

@@ -77,11 +77,18 @@ def pattern_histograms(signs: Sequence[NDArray[np.bool_]], cells: int) -> Stack:
     for sign in reversed(signs):
         codes += codes
         codes += sign.view(np.uint8)
-    tiles = side // 4
-    tile = np.arange(side) // 4
-    bins = (np.arange(count)[:, None, None] * patterns + codes) * tiles**2 + (tile[:, None] * tiles + tile)
-    counts = np.bincount(bins.ravel(), minlength=count * patterns * tiles**2).astype(np.float32)
-    return pooled(counts.reshape(count, patterns, tiles, tiles), cells)
+    tiles, windows = side // 4, _pooling(side // 4, cells)
+    bins = _first_bins(count, side, patterns) + codes
+    counts = np.bincount(bins.ravel(), minlength=count * tiles**2 * patterns).astype(np.float32)
+    down = windows @ counts.reshape(count, tiles, -1)
+    return np.moveaxis(windows @ down.reshape(count, cells, tiles, patterns), 3, 1)
+
+
+@cache
+def _first_bins(count: int, side: int, patterns: int) -> NDArray[np.intp]:
+    """Every tile of 4×4 pixels, in every picture, has its own run of bins."""
+    tiles = np.arange(count * (side // 4) ** 2).reshape(count, side // 4, side // 4)
+    return tiles.repeat(4, axis=1).repeat(4, axis=2) * patterns
 
 
 def root_shares(histograms: Stack, damping: float = 0.0) -> Stack:

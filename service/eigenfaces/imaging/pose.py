@@ -95,5 +95,13 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
     height, width = pixels.shape[:2]
     if (width, height) == size:
         return pixels
+    if (
+        2 * size[0] <= width < 3 * size[0]
+        and 2 * size[1] <= height < 3 * size[1]
+        and not (width | height) & 1
+    ):
+        # Averaging by halves is several times quicker than by any other factor, and leaves little to alias.
+        half = cv2.resize(pixels, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.resize(half, size, interpolation=cv2.INTER_LINEAR), np.uint8)
     method = cv2.INTER_AREA if size[0] * size[1] < width * height else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from eigenfaces.core.arrays import Pixels
 from eigenfaces.errors import TooLargeError
 from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detect import DETECTOR, WINDOW, equalised, scan_tilted, settled, stretched
+from eigenfaces.imaging.detect import DETECTOR, WINDOW, blank_out, equalised, scan_tilted, settled, stretched
 from eigenfaces.imaging.features import OUTLINE_SIDE
 from eigenfaces.imaging.pose import FACE_FRAME, Pose, cut
 from eigenfaces.imaging.pyramid import Pyramid
@@ -15,11 +16,21 @@ from eigenfaces.model.face_check import FaceCheck
 
 _STEP = 1.2  # between the face sizes that are tried
 _TILT = math.radians(18)
-# A scan costs the inverse square of the face size, so it stops at this share of the long side.
-_SMALLEST_OF_PICTURE = 1 / 45
-_SURE = 2.0  # evidence past which other hits on the same face are not examined
-_HOPELESS = 0.86  # a residual that no votes make up for
-_TILTED_REACH = 1.8  # tilted faces are sought down to this many times the smallest size
+
+# A scan costs the inverse square of the face size, so it stops at these shares:
+_SMALLEST_OF_PICTURE = 1 / 45  # of the long side
+_TILTED_OF_PICTURE = 1 / 30
+_TILTED_OF_FACE = 0.55  # of the smallest face found so far
+_TOO_SMALL_TO_KNOW = 40  # pixels: smaller faces are sought only down to a third of the smallest found
+
+# Evidence that a hit is a face. From _FAINT it might be, from _CLEAR it is, and past _SURE nothing rivals it.
+_FAINT, _CLEAR, _SURE = 0.0, 1.45, 3.0
+_UNMISTAKABLE, _HOPELESS = 0.6, 0.86  # residuals that need no votes, and that no votes make up for
+
+
+class Found(NamedTuple):
+    faces: list[Pose]  # the most prominent first
+    faint: Pose | None = None  # where there are none: what might be one, if other things speak for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,65 +39,90 @@ class FaceFinder:
 
     aligner: Aligner | None = None
     check: FaceCheck | None = None
-    smallest_share: float = 1 / 4  # of the largest face found, down to which others are sought
+    smallest_share: float = 1 / 4  # of the smallest face found so far, down to which others are sought
 
-    def find(self, picture: Picture, max_faces: int) -> list[Pose]:
-        """Every face, the most prominent first."""
+    def find(self, picture: Picture, max_faces: int) -> Found:
         short, long = sorted((picture.width, picture.height))
         if short < WINDOW:
-            return []
-        pyramid, smallest = Pyramid(picture), max(WINDOW, long * _SMALLEST_OF_PICTURE)
-        faces = self._search(pyramid, 1.2 * short, smallest, max_faces)
+            return Found([])
+        pyramid, hits = Pyramid(picture), dict[Pose, float]()
+        smallest = max(WINDOW, long * _SMALLEST_OF_PICTURE)
+        self._search(
+            pyramid, hits, 1.2 * short, smallest, max(1.5 * WINDOW, long * _TILTED_OF_PICTURE), max_faces
+        )
         # A hard face can fall between the sizes and places tried, and a subject is worth another look.
+        smallest = max(smallest, short / 3.5)
         for offset in (1 / 2, 1 / 4, 3 / 4):
-            largest = 1.2 * short * _STEP**offset
-            faces = faces or self._search(pyramid, largest, max(smallest, short / 3.5), max_faces, 2 * offset)
-        return sorted(faces, key=lambda pose: -prominence(pose, picture))
+            if not _clear(hits):
+                largest = 1.2 * short * _STEP**offset
+                self._search(pyramid, hits, largest, smallest, smallest, max_faces, shift=2 * offset)
+        if faces := _clear(hits):
+            return Found(sorted(faces, key=lambda pose: -prominence(pose, picture)))
+        subjects = [pose for pose in hits if pose.size >= smallest / _STEP]
+        return Found([], max(subjects, key=hits.__getitem__, default=None))
 
     def _search(
-        self, pyramid: Pyramid, size: float, smallest: float, max_faces: int, shift: float = 0
-    ) -> list[Pose]:
-        faces: dict[Pose, float] = {}  # with the evidence for each
-        while size >= smallest:
+        self,
+        pyramid: Pyramid,
+        hits: dict[Pose, float],
+        size: float,
+        smallest: float,
+        smallest_tilted: float,
+        max_faces: int,
+        shift: float = 0,
+    ) -> None:
+        """From `size` down, keeping in `hits` the best-supported pose at each place, with its evidence."""
+        least = 0.0
+        while size >= max(smallest, least * self.smallest_share, min(least / 3, _TOO_SMALL_TO_KNOW)):
             grey = pyramid.reduced(WINDOW / size)
             grey = equalised(grey) if shift else stretched(grey)
-            tilts = (0, -_TILT, _TILT) if size >= _TILTED_REACH * smallest else (0,)
+            for face in (pose for pose, evidence in hits.items() if evidence >= _SURE):
+                blank_out(grey, face.scaled(WINDOW / size))
             tried: list[Pose] = []
-            for hit in (
-                hit.scaled(size / WINDOW) for tilt in tilts for hit in scan_tilted(grey, tilt, shift)
-            ):
-                if _best_at(hit, faces) < _SURE and not any(map(hit.repeats, tried)):
-                    tried.append(hit)
-                    face, evidence = self._examined(pyramid, hit)
-                    if evidence > _best_at(face, faces):
-                        faces = {pose: own for pose, own in faces.items() if not pose.overlaps(face)}
-                        faces[face] = evidence
-                        smallest = max(smallest, face.size * self.smallest_share)
-                if len(faces) > max_faces:
-                    raise TooLargeError(
-                        f"The picture shows more than {max_faces} faces. Crop it, or raise --max-faces."
-                    )
+            for tilt in (0, -_TILT, _TILT) if size >= max(smallest_tilted, least * _TILTED_OF_FACE) else (0,):
+                for hit in (hit.scaled(size / WINDOW) for hit in scan_tilted(grey, tilt, shift)):
+                    if _best_at(hit, hits) < _SURE and not any(map(hit.repeats, tried)):
+                        tried.append(hit)
+                        _keep_best(hits, *self._examined(pyramid, hit))
+                        if len(hits) > max_faces and len(_clear(hits)) > max_faces:
+                            raise TooLargeError(
+                                f"The picture shows over {max_faces} faces. Crop it, or raise --max-faces."
+                            )
+            least = min((face.size for face in _clear(hits)), default=0.0)
             size /= _STEP
-        return list(faces)
 
     def _examined(self, pyramid: Pyramid, hit: Pose) -> tuple[Pose, float]:
-        """The hit's tightened pose, and the evidence that it is a face: above 0 for yes."""
+        """The hit's tightened pose, and the evidence that it is a face."""
         grey, factor = pyramid.with_detail(2 * OUTLINE_SIDE / hit.size)
         pose = hit.scaled(factor)
         if self.aligner is None or self.check is None:
             votes, pose = settled(grey, pose)
-            return pose.scaled(1 / factor), math.sqrt(votes) - 3.4
+            return pose.scaled(1 / factor), math.sqrt(votes) - 2.2
         pose = self.aligner.align(grey, pose)
         score = float(self.check.scores([check_view(grey, pose)])[0])
         if score > _HOPELESS:
-            return hit, 0.0
-        # The two tests err on different things, so the worse the residual, the more votes it takes.
-        evidence = math.sqrt(DETECTOR.confirm(grey, pose)[0]) - max(9 * score - 3.5, 1.5)
-        return (self.aligner.align(grey, pose).scaled(1 / factor) if evidence > 0 else hit), evidence
+            return hit, _FAINT
+        evidence = _SURE
+        if score > _UNMISTAKABLE:
+            # The two tests err on different things, so the worse the residual, the more votes it takes.
+            evidence = math.sqrt(DETECTOR.confirm(grey, pose)[0]) - (9 * score - 4.5)
+            evidence -= 1.5 * max(1 - hit.size / _TOO_SMALL_TO_KNOW, 0)
+        return (self.aligner.align(grey, pose).scaled(1 / factor) if evidence > _FAINT else hit), evidence
+
+
+def _clear(hits: dict[Pose, float]) -> list[Pose]:
+    return [pose for pose, evidence in hits.items() if evidence >= _CLEAR]
+
+
+def _keep_best(hits: dict[Pose, float], pose: Pose, evidence: float) -> None:
+    if evidence > _best_at(pose, hits):
+        for rival in list(filter(pose.overlaps, hits)):
+            del hits[rival]
+        hits[pose] = evidence
 
 
 def _best_at(place: Pose, faces: dict[Pose, float]) -> float:
-    return max((evidence for face, evidence in faces.items() if face.overlaps(place)), default=0.0)
+    return max((evidence for face, evidence in faces.items() if face.overlaps(place)), default=_FAINT)
 
 
 def check_view(grey: Pixels, pose: Pose) -> Pixels:

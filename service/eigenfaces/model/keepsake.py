@@ -33,5 +33,5 @@ def reframed(model: Model, crop: bytes, placement: str) -> Pixels:
     picture, pose, framing = open_picture(crop), json.loads(placement), model.framing
     if pose is not None:
         return framing.at(picture, Pose(*pose)).pixels
-    faces = locate_faces(picture, framing, model.face_check, DEFAULT_LIMITS.max_faces)
+    faces = locate_faces(picture, model, DEFAULT_LIMITS.max_faces, is_familiar=lambda _: False)
     return (faces[0] if faces else framing.whole(picture)).pixels

@@ -1,43 +1,50 @@
 """Which parts of a picture a model takes for faces, be it a photo or a ready crop."""
 
+from collections.abc import Callable
+
 from eigenfaces.errors import NoFaceError, SeveralFacesError
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.model.face_check import FaceCheck
+from eigenfaces.imaging.pose import Pose
 from eigenfaces.model.finder import prominence
 from eigenfaces.model.framing import FramedFace, Framing
+from eigenfaces.model.model import Model
 
-# A face that fails the check by less than this is still looked up, so that no known person is turned away.
-_LENIENCE = 0.04
+_LENIENCE = 0.03  # a crop of the model's own size that fails the check by less is still taken for a face
+_FAINT_MARGIN = 0.1
 _CLEARLY_A_FACE = 0.7
 _CLEAR_LEAD = 1.5  # in prominence
 
 NO_FACE = "No face was found in the picture. Use a clearer, frontal one, or detect=false for a ready crop."
 
 
-def locate_faces(picture: Picture, framing: Framing, check: FaceCheck, max_faces: int) -> list[FramedFace]:
-    """Every face, the most prominent first."""
+def locate_faces(
+    picture: Picture, model: Model, max_faces: int, is_familiar: Callable[[FramedFace], bool]
+) -> list[FramedFace]:
+    """Every face, the most prominent first. A doubtful one counts if it looks like someone who is known."""
+    framing, check = model.framing, model.face_check
     whole, score = None, 1.0
+    same_size = (picture.width, picture.height) == framing.size
     if framing.could_be_crop(picture):
         whole = framing.whole(picture)
         score = whole.score = float(check.scores([whole.pixels])[0])
-        same_size = (picture.width, picture.height) == framing.size
-        if score <= (check.threshold if same_size else min(check.threshold, _CLEARLY_A_FACE)):
+        if score <= (check.threshold + _LENIENCE if same_size else min(check.threshold, _CLEARLY_A_FACE)):
             return [whole]
-    faces = [framing.at(picture, pose) for pose in framing.finder.find(picture, max_faces)]
-    if not faces:
-        return [whole] if whole and score <= check.threshold + _LENIENCE else []
-    if whole and len(faces) == 1 and _fills(faces[0], picture, framing):
+    poses, faint = framing.finder.find(picture, max_faces)
+    if whole and len(poses) == 1 and same_size and _fills(poses[0], framing):
         return [whole]
-    return faces
+    if poses:
+        return [framing.at(picture, pose) for pose in poses]
+    if whole and (
+        score <= check.threshold or (score <= check.threshold + _FAINT_MARGIN and is_familiar(whole))
+    ):
+        return [whole]
+    return list(filter(is_familiar, [framing.at(picture, faint)] if faint else []))
 
 
-def _fills(face: FramedFace, picture: Picture, framing: Framing) -> bool:
-    """Whether the picture is about the frame that this face would get anyway."""
-    assert face.pose is not None
-    area = face.pose.size**2 * framing.frame.width * framing.frame.height
-    return 0.7 < area / (picture.width * picture.height) < 1 / 0.7 and (
-        (picture.width, picture.height) == framing.size
-    )
+def _fills(pose: Pose, framing: Framing) -> bool:
+    """Whether the model's own size is about the frame that this face would get anyway."""
+    area = pose.size**2 * framing.frame.width * framing.frame.height
+    return 0.7 < area / (framing.size[0] * framing.size[1]) < 1 / 0.7
 
 
 def clear_subject(picture: Picture, faces: list[FramedFace]) -> FramedFace:

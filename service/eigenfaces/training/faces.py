@@ -13,13 +13,14 @@ from eigenfaces.datasets.reading import read_each
 from eigenfaces.datasets.spool import Spool
 from eigenfaces.errors import DatasetError, NoFaceError
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.model.finder import prominence
+from eigenfaces.model.finder import Found, prominence
 from eigenfaces.model.framing import Framing, face_id
 from eigenfaces.training.bystanders import Shot, choose_subjects
 from eigenfaces.training.framing import choose_framing
 from eigenfaces.training.options import TrainingOptions
 
 _RIVALS = 6  # of the faces in a photo, the most prominent few may be its subject
+_FAINT = "The face in it is turned away or unclear, and may be no face at all."
 
 
 @dataclass
@@ -74,6 +75,7 @@ def read_faces(dataset: Dataset, options: TrainingOptions, progress: Progress | 
     framing, note = choose_framing(dataset, options, progress)
     reading = _Reading(dataset, framing, _RIVALS, faces_only=True, progress=progress)
     rows, doubtful = choose_subjects(reading.shots, reading.pixels, framing, options)
+    doubtful += [Skipped(name, _FAINT) for name in sorted(reading.faint)]
     faces = reading.faces(_without_copies(rows, reading.found, reading.skipped))
     return replace(faces, notes=[*faces.notes, note], doubtful=doubtful)
 
@@ -104,12 +106,17 @@ class _Reading:
         self.shots: list[Shot] = []
         self.skipped = list(dataset.skipped)
         self.missed: list[Item] = []
+        self.faint: set[str] = set()
 
         def frame(item: Item, picture: Picture) -> list[tuple[Pixels, str, float]]:
             search = framing.detect or (
                 probing and framing.shows_faces and not framing.could_be_crop(picture)
             )
-            poses = framing.finder.find(picture, dataset.limits.max_faces)[:most] if search else []
+            found = framing.finder.find(picture, dataset.limits.max_faces) if search else Found([])
+            # These pictures are said to show someone, which speaks for a faint face.
+            poses = [found.faint] if found.faint and faces_only else found.faces[:most]
+            if poses and not found.faces:
+                self.faint.add(item.name)
             if poses:
                 return [
                     (framing.at(picture, pose).pixels, face_id(picture, rank), prominence(pose, picture))

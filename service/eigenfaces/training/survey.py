@@ -38,7 +38,7 @@ def survey(
 
     def look(item: Item, picture: Picture) -> Sighting:
         size = picture.width, picture.height
-        faces = finder.find(picture, dataset.limits.max_faces)
+        faces = finder.find(picture, dataset.limits.max_faces).faces
         if not faces:
             return Sighting(item.label, size)
         return Sighting(item.label, size, faces[0], surroundings(picture, faces[0], "luma"))
