@@ -11,10 +11,10 @@ _SLIP = np.array([0.025, 0.025, 0.04, 0.06])  # deviations of a step: right, dow
 _LARGEST = 128  # pixels a side: the features look at fewer still
 
 
-def retaken(crop: Pixels, random: np.random.Generator) -> Pixels:
+def retaken(crop: Pixels, random: np.random.Generator, slip: float = 1) -> Pixels:
     """A grey copy of a framed face: a little out of place, lit from one side, blurred and noisy."""
     height, width = (min(side, _LARGEST) for side in crop.shape[:2])
-    pose = Pose(width / 2, height / 2, width).moved((random.normal(size=4) * _SLIP).tolist())
+    pose = Pose(width / 2, height / 2, width).moved((random.normal(size=4) * _SLIP * slip).tolist())
     frame = Frame(-0.5, -height / width / 2, 1, height / width)
     grey = cut(in_tone(resized(crop, (width, height)), "luma"), pose, frame, (width, height)).astype(
         np.float32

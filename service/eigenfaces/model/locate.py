@@ -9,7 +9,7 @@ from eigenfaces.model.finder import prominence
 from eigenfaces.model.framing import FramedFace, Framing
 from eigenfaces.model.model import Model
 
-_LENIENCE = 0.03  # a crop of the model's own size that fails the check by less is still taken for a face
+_LENIENCE = 0.02  # a crop of the model's own size that fails the check by less is still taken for a face
 _FAINT_MARGIN = 0.1
 _CLEARLY_A_FACE = 0.7
 _CLEAR_LEAD = 1.5  # in prominence

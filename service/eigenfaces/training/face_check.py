@@ -4,14 +4,16 @@ import numpy as np
 
 from eigenfaces.core.arrays import Indices, Matrix, Pixels
 from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.imaging.augment import retaken
 from eigenfaces.imaging.features import Crops, outline_features
 from eigenfaces.model.face_check import FaceCheck
 
 _COMPONENTS = 30
 _FOLDS = 4
+_ENOUGH = 100  # with fewer faces and no sample, made-up copies fill out the space
 # However alike the training faces are, other cameras' faces score up to the first figure. However
 # varied they are, objects and scenes begin at the second.
-_LOWEST, _HIGHEST = 0.74, 0.84
+_LOWEST, _HIGHEST = 0.7, 0.86
 
 
 def face_space_of(crops: Crops) -> FaceCheck:
@@ -20,19 +22,26 @@ def face_space_of(crops: Crops) -> FaceCheck:
 
 
 def fit_face_check(crops: Pixels, owners: Indices, prior: Pixels | None) -> FaceCheck:
-    features = _both_ways(crops)
+    people = len(np.unique(owners))
+    if prior is None and len(crops) < _ENOUGH:
+        random, rows = np.random.default_rng(0), np.arange(_ENOUGH) % len(crops)
+        features = _both_ways([*crops, *(retaken(crops[row], random, slip=2) for row in rows)])
+        owners = np.concatenate([owners, owners[rows]])
+    else:
+        features = _both_ways(crops)
+    real = np.tile(np.arange(len(owners)) < len(crops), 2)
     always = features[:0] if prior is None else _both_ways(prior)
     folds = np.tile(owners % _FOLDS, 2)
     unseen = [
-        _fit(np.vstack([always, features[folds != fold]])).residuals(features[folds == fold])
+        _fit(np.vstack([always, features[folds != fold]])).residuals(features[real & (folds == fold)])
         for fold in np.unique(folds)
         if len(always) or np.any(folds != fold)
     ]
     threshold = _HIGHEST
     if unseen:
         # With few people, the next one is more likely to lie beyond them all.
-        margin = 0.02 + 0.1 / len(np.unique(owners))
-        threshold = float(np.clip(np.quantile(np.concatenate(unseen), 0.99) + margin, _LOWEST, _HIGHEST))
+        usual = max(float(np.quantile(np.concatenate(unseen), 0.99)), _LOWEST)
+        threshold = min(usual + 0.01 + 0.05 / people**0.5, _HIGHEST)
     return FaceCheck(_fit(np.vstack([always, features])).basis, round(threshold, 4))
 
 
