@@ -47,6 +47,9 @@ def small(study):
 def test_the_reference_figures(study):
     assert study.space.explained_variance_ratio[:3] == pytest.approx([0.18136, 0.12717, 0.06928], abs=1e-5)
     assert components_for(study.space, 0.85) == 61
+    faces = check_faces(study).faces
+    for found, extremes in ((faces.residuals, [1505, 2925]), (faces.to_mean, [2159, 5041])):
+        assert [found[:, -1].min(), found[:, -1].max()] == pytest.approx(extremes, abs=1)
     assert [held_out(study, [50], rule)[0].correct for rule in ("vote", "class-mean")] == [76, 72]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenfaces.analysis.recognition import having, labelled_split
-from eigenfaces.analysis.study import SEED, Study, labels_of, mean_face, subsample
+from eigenfaces.analysis.study import SEED, Study, labels_of, subsample
 from eigenfaces.analysis.variation import residuals
 from eigenfaces.core.arrays import Matrix, Vector
 from eigenfaces.core.rows import in_blocks
@@ -26,7 +26,7 @@ class Measures:
     """Of one set of pictures."""
 
     residuals: Matrix  # pictures × ks
-    to_mean: Vector
+    to_mean: Matrix  # pictures × ks: within the face space, so the length of the first k coefficients
     scores: Vector  # of the product's own face check
 
 
@@ -55,12 +55,12 @@ def check_faces(study: Study) -> FaceCheck:
     )
     # The face check is the same whatever the matcher, so the cheapest will do.
     check = fit_model(train, replace(study.training, matcher="eigen")).face_check
-    mean = mean_face(train)
 
     def measure(faces: Faces) -> Measures:
+        coefficients = np.vstack([space.project(rows, ks[-1]) for rows in in_blocks(faces.matrix())])
         return Measures(
             residuals(space, faces, ks),
-            np.concatenate([np.linalg.norm(rows - mean, axis=1) for rows in in_blocks(faces.matrix())]),
+            np.stack([np.linalg.norm(coefficients[:, :k], axis=1) for k in ks], axis=1),
             np.concatenate([check.scores(pixels) for pixels in in_blocks(faces.pixels)]),
         )
 

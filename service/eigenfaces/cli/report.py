@@ -54,7 +54,7 @@ def report(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a page that shows the eigenfaces, reconstructions, maps, clusters and errors of a data set."""
+    """Write a page that shows the work on a data set."""
     if not all(map(find_spec, ("jinja2", "matplotlib", "sklearn"))):
         raise MissingExtraError.of("The report", "report")
     sizes = tuple(parse_counts(components, "--components"))

@@ -33,7 +33,7 @@ function makeScale(values, start, end) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least || 1) * 0.05;
   const [low, span] = [least - margin, most - least + 2 * margin];
-  const rough = span / Math.max(2, Math.abs(end - start) / 70);
+  const rough = span / Math.max(4, Math.abs(end - start) / 70);
   const step = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(rough))).find((n) => n >= rough);
   const ticks = [];
   for (let n = Math.ceil(low / step); n * step <= low + span; n++) ticks.push(n * step + 0);
@@ -161,6 +161,7 @@ class Scatter {
   draw() {
     const { members, marks } = this.colouring;
     const lit = this.face === null ? this.group : members[this.face];
+    const dimmed = this.face === null ? 0.12 : 0.38; // gently under the pointer, or the plot would flash
     const radius = (this.data.freeAxes ? 4.2 : 3) * (members.length < 60 ? 1.5 : 1);
     for (const view of this.views) {
       const { clientWidth: width, clientHeight: height } = view.canvas;
@@ -176,7 +177,7 @@ class Scatter {
       pen.strokeRect(box.left, box.top, box.right - box.left, box.bottom - box.top);
       view.points = xs.map((value, face) => [x.at(value), y.at(ys[face])]);
       view.points.forEach((point, face) => {
-        pen.globalAlpha = lit === null || members[face] === lit ? 0.85 : 0.15;
+        pen.globalAlpha = lit === null || members[face] === lit ? 0.9 : dimmed;
         drawMark(pen, marks[members[face]] ?? this.data.others, ...point, radius);
       });
       if (this.face === null) continue;

@@ -26,20 +26,21 @@ def _face_or_not(study: Study) -> Blocks:
         else plural(len(check.pictures), "non-face")
     )
     yield (
-        "The residual is what k eigenfaces cannot rebuild of a picture, so a face should have a small one. "
-        f"The dashed threshold passes {PASS_RATE:.0%} of training faces that were left out of the fit in "
-        f"turn. At k = {ks[-1]} it passes {passing[0][-1]:.1%} of the {len(faces.scores):,} test faces, and "
-        f"{passing[1][-1]:.1%} of {source}. Plain, smooth pictures are the trap: they are easy to rebuild."
+        "The residual is what k eigenfaces cannot rebuild of a picture, and the distance to the mean is how "
+        f"much of them it takes. A face should be low on both. The dashed threshold passes {PASS_RATE:.0%} "
+        f"of training faces that were left out of the fit in turn. At k = {ks[-1]} it passes "
+        f"{passing[0][-1]:.1%} of the {len(faces.scores):,} test faces, and {passing[1][-1]:.1%} of "
+        f"{source}. Plain, smooth pictures are the trap: they are easy to rebuild."
         + ("" if study.non_faces is None else sampled(len(check.pictures), len(study.non_faces), "non-faces"))
     )
     plots = [
         Plot(
             f"k = {k}",
-            "distance to the mean face",
+            "distance to the mean, within face space",
             "residual",
             [
-                Series("test faces", faces.to_mean, faces.residuals[:, place], "points"),
-                Series("non-faces", others.to_mean, others.residuals[:, place], "points"),
+                Series("test faces", faces.to_mean[:, place], faces.residuals[:, place], "points"),
+                Series("non-faces", others.to_mean[:, place], others.residuals[:, place], "points"),
             ],
             [Guide("threshold", y=float(check.residual_thresholds[place]))],
             y_scale="from-zero",
