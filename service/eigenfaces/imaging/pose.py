@@ -28,6 +28,7 @@ class Frame(NamedTuple):
 
 # Brow to chin and cheek to cheek. Hair and background change between photos, and only mislead.
 FACE_FRAME = Frame(-0.38, -0.48, 0.76, 0.96)
+FACE_SIZE = (76, 96)
 
 
 class Pose(NamedTuple):

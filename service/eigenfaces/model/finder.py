@@ -4,15 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from eigenfaces.core.arrays import Pixels
 from eigenfaces.errors import TooLargeError
-from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.detect import DETECTOR, WINDOW, blank_out, equalised, scan_tilted, settled, stretched
+from eigenfaces.imaging.detect import WINDOW, blank_out, equalised, scan_tilted, stretched
 from eigenfaces.imaging.features import OUTLINE_SIDE
-from eigenfaces.imaging.pose import FACE_FRAME, Pose, cut
+from eigenfaces.imaging.pose import Pose
 from eigenfaces.imaging.pyramid import Pyramid
-from eigenfaces.model.face_check import FaceCheck
+from eigenfaces.model.examiner import CLEAR, FAINT, SURE, Examiner, examine_unaided
 
 _STEP = 1.2  # between the face sizes that are tried
 _TILT = math.radians(18)
@@ -23,10 +21,6 @@ _TILTED_OF_PICTURE = 1 / 30
 _TILTED_OF_FACE = 0.55  # of the smallest face found so far
 _TOO_SMALL_TO_KNOW = 40  # pixels: smaller faces are sought only down to a third of the smallest found
 
-# Evidence that a hit is a face. From _FAINT it might be, from _CLEAR it is, and past _SURE nothing rivals it.
-_FAINT, _CLEAR, _SURE = 0.0, 1.45, 3.0
-_UNMISTAKABLE, _HOPELESS = 0.6, 0.86  # residuals that need no votes, and that no votes make up for
-
 
 class Found(NamedTuple):
     faces: list[Pose]  # the most prominent first
@@ -35,10 +29,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FaceFinder:
-    """Without an aligner and a check it is the bare detector, from whose finds those two are learnt."""
-
-    aligner: Aligner | None = None
-    check: FaceCheck | None = None
+    examiner: Examiner | None = None
     smallest_share: float = 1 / 4  # of the smallest face found so far, down to which others are sought
 
     def find(self, picture: Picture, max_faces: int) -> Found:
@@ -76,12 +67,12 @@ class FaceFinder:
         while size >= max(smallest, least * self.smallest_share, min(least / 3, _TOO_SMALL_TO_KNOW)):
             grey = pyramid.reduced(WINDOW / size)
             grey = equalised(grey) if shift else stretched(grey)
-            for face in (pose for pose, evidence in hits.items() if evidence >= _SURE):
+            for face in (pose for pose, evidence in hits.items() if evidence >= SURE):
                 blank_out(grey, face.scaled(WINDOW / size))
             tried: list[Pose] = []
             for tilt in (0, -_TILT, _TILT) if size >= max(smallest_tilted, least * _TILTED_OF_FACE) else (0,):
                 for hit in (hit.scaled(size / WINDOW) for hit in scan_tilted(grey, tilt, shift)):
-                    if _best_at(hit, hits) < _SURE and not any(map(hit.repeats, tried)):
+                    if _best_at(hit, hits) < SURE and not any(map(hit.repeats, tried)):
                         tried.append(hit)
                         _keep_best(hits, *self._examined(pyramid, hit))
                         if len(hits) > max_faces and len(_clear(hits)) > max_faces:
@@ -94,24 +85,14 @@ class FaceFinder:
     def _examined(self, pyramid: Pyramid, hit: Pose) -> tuple[Pose, float]:
         """The hit's tightened pose, and the evidence that it is a face."""
         grey, factor = pyramid.with_detail(2 * OUTLINE_SIDE / hit.size)
-        pose = hit.scaled(factor)
-        if self.aligner is None or self.check is None:
-            votes, pose = settled(grey, pose)
-            return pose.scaled(1 / factor), math.sqrt(votes) - 2.2
-        pose = self.aligner.align(grey, pose)
-        score = float(self.check.scores([check_view(grey, pose)])[0])
-        if score > _HOPELESS:
-            return hit, _FAINT
-        evidence = _SURE
-        if score > _UNMISTAKABLE:
-            # The two tests err on different things, so the worse the residual, the more votes it takes.
-            evidence = math.sqrt(DETECTOR.confirm(grey, pose)[0]) - (9 * score - 4.5)
-            evidence -= 1.5 * max(1 - hit.size / _TOO_SMALL_TO_KNOW, 0)
-        return (self.aligner.align(grey, pose).scaled(1 / factor) if evidence > _FAINT else hit), evidence
+        examine = self.examiner.examine if self.examiner else examine_unaided
+        pose, evidence = examine(grey, hit.scaled(factor))
+        # Clutter holds many more tiny things that look like faces than large ones.
+        return pose.scaled(1 / factor), evidence - 1.5 * max(1 - hit.size / _TOO_SMALL_TO_KNOW, 0)
 
 
 def _clear(hits: dict[Pose, float]) -> list[Pose]:
-    return [pose for pose, evidence in hits.items() if evidence >= _CLEAR]
+    return [pose for pose, evidence in hits.items() if evidence >= CLEAR]
 
 
 def _keep_best(hits: dict[Pose, float], pose: Pose, evidence: float) -> None:
@@ -122,11 +103,7 @@ def _keep_best(hits: dict[Pose, float], pose: Pose, evidence: float) -> None:
 
 
 def _best_at(place: Pose, faces: dict[Pose, float]) -> float:
-    return max((evidence for face, evidence in faces.items() if face.overlaps(place)), default=_FAINT)
-
-
-def check_view(grey: Pixels, pose: Pose) -> Pixels:
-    return cut(grey, pose, FACE_FRAME, (OUTLINE_SIDE, OUTLINE_SIDE))
+    return max((evidence for face, evidence in faces.items() if face.overlaps(place)), default=FAINT)
 
 
 def prominence(pose: Pose, picture: Picture) -> float:

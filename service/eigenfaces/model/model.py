@@ -14,6 +14,7 @@ from eigenfaces.core.thresholds import Calibration
 from eigenfaces.errors import ModelError
 from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.pose import Frame
+from eigenfaces.model.examiner import Examiner
 from eigenfaces.model.face_check import FaceCheck
 from eigenfaces.model.finder import FaceFinder
 from eigenfaces.model.framing import Framing
@@ -48,7 +49,7 @@ class Model:
 
     def save(self, path: str | Path) -> "Model":
         """Write the model in one atomic step, and return it with its id."""
-        framing, finder, known = self.framing, self.framing.finder, self.known
+        framing, examiner, known = self.framing, self.framing.finder.examiner, self.known
         manifest = {
             "size": framing.size,
             "tone": framing.tone,
@@ -71,8 +72,9 @@ class Model:
             "eigenvalues": self.space.eigenvalues,
             "scale": self.space.scale,
             "face_check": self.face_check.basis,
-            "finder.aligner": finder.aligner.maps if finder.aligner else None,
-            "finder.check": finder.check.basis if finder.check else None,
+            "finder.aligner": examiner.aligner.maps if examiner else None,
+            "finder.check": examiner.check.basis if examiner else None,
+            "finder.mean_texture": examiner.mean_texture if examiner else None,
             "ids": np.array(known.ids, np.bytes_),
             "pixels": known.pixels,
             "projections": known.projections,
@@ -122,7 +124,8 @@ class Model:
 def _framing(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Framing:
     finder = FaceFinder()
     if "finder.aligner" in arrays:
-        finder = FaceFinder(Aligner(arrays["finder.aligner"]), FaceCheck(arrays["finder.check"], 1.0))
+        aligner, check = Aligner(arrays["finder.aligner"]), FaceCheck(arrays["finder.check"], 1.0)
+        finder = FaceFinder(Examiner(aligner, check, arrays["finder.mean_texture"]))
     width, height = manifest["size"]
     frame = Frame(*manifest["frame"])
     return Framing(

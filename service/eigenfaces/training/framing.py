@@ -4,14 +4,13 @@ import math
 
 from eigenfaces.datasets.dataset import Dataset, Progress
 from eigenfaces.errors import DatasetError
-from eigenfaces.imaging.pose import FACE_FRAME, Frame, Size
+from eigenfaces.imaging.pose import FACE_FRAME, FACE_SIZE, Frame, Size
 from eigenfaces.model.finder import FaceFinder
 from eigenfaces.model.framing import Framing
 from eigenfaces.training import survey
 from eigenfaces.training.options import TrainingOptions
 from eigenfaces.training.prior import sample_finder
 
-_PHOTO_SIZE = (76, 96)
 _MOST_VALUES = 2**31  # in the eigenbasis: 8 GB
 
 
@@ -30,7 +29,7 @@ def choose_framing(
 
     shows_faces = survey.shows_faces(sightings)
     detect = survey.are_photos(sightings) if options.detect is None else options.detect
-    size = options.size or (_PHOTO_SIZE if detect else survey.usual_size(sightings))
+    size = options.size or (FACE_SIZE if detect else survey.usual_size(sightings))
     frame = survey.usual_frame(sightings) if shows_faces and not detect else _face_frame(size)
     framing = Framing(size, options.tone, detect, frame, finder, shows_faces or detect)
     if math.prod(framing.shape) * min(len(dataset.items), options.components or 150) > _MOST_VALUES:

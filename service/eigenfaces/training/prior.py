@@ -10,11 +10,10 @@ from eigenfaces.datasets.reading import read_each
 from eigenfaces.datasets.sample import sample_dataset
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.detect import settled
-from eigenfaces.imaging.pose import Frame, Pose, cut
+from eigenfaces.imaging.pose import FACE_SIZE, Frame, Pose, cut
 from eigenfaces.model.finder import FaceFinder
 from eigenfaces.training.survey import Sighting, learn_finder
 
-_SIZE = (76, 96)
 _USUAL_POSE = Pose(46, 62, 88)  # near enough, in every picture of the sample, that no scan is needed
 
 
@@ -38,8 +37,8 @@ def sample_finder() -> FaceFinder:
 @lru_cache(maxsize=4)
 def sample_faces(frame: Frame) -> tuple[Pixels, Indices]:
     """The sample's faces in that frame, and whose they are."""
-    aligner = sample_finder().aligner
-    assert aligner is not None
+    examiner = sample_finder().examiner
+    assert examiner is not None
     found = [(sighting.cutout, sighting.label) for sighting in _sightings() if sighting.cutout]
-    crops = [cut(grey, aligner.align(grey, pose), frame, _SIZE) for (grey, pose), _ in found]
+    crops = [cut(grey, examiner.aligner.align(grey, pose), frame, FACE_SIZE) for (grey, pose), _ in found]
     return np.array(crops), np.unique([str(label) for _, label in found], return_inverse=True)[1]

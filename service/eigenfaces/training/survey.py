@@ -12,9 +12,11 @@ from eigenfaces.datasets.dataset import Dataset, Item, Progress
 from eigenfaces.datasets.reading import read_each
 from eigenfaces.imaging.align import Aligner
 from eigenfaces.imaging.decode import Picture
-from eigenfaces.imaging.pose import Frame, Pose, Size
+from eigenfaces.imaging.features import texture_features
+from eigenfaces.imaging.pose import FACE_FRAME, FACE_SIZE, Frame, Pose, Size, cut
 from eigenfaces.imaging.surroundings import surroundings
-from eigenfaces.model.finder import FaceFinder, check_view
+from eigenfaces.model.examiner import Examiner
+from eigenfaces.model.finder import FaceFinder
 from eigenfaces.training.face_check import face_space_of
 
 _CROP_SHARE = 0.4  # a face that covers this much of its picture makes it a ready crop
@@ -54,9 +56,8 @@ def learn_finder(sightings: list[Sighting]) -> FaceFinder:
         return FaceFinder()
     with ONE_BLAS_THREAD:  # for the same rounding on any number of cores
         aligner = Aligner.fit(cutouts)
-    return FaceFinder(
-        aligner, face_space_of([check_view(grey, aligner.align(grey, pose)) for grey, pose in cutouts])
-    )
+    crops = [cut(grey, aligner.align(grey, pose), FACE_FRAME, FACE_SIZE) for grey, pose in cutouts]
+    return FaceFinder(Examiner(aligner, face_space_of(crops), texture_features(crops[::2]).mean(axis=0)))
 
 
 def shows_faces(sightings: list[Sighting]) -> bool:
