@@ -13,7 +13,7 @@ from eigenfaces.imaging.pose import FACE_FRAME, FACE_SIZE, Pose, cut
 from eigenfaces.model.face_check import FaceCheck
 
 # Evidence that something is a face: above FAINT it might be, from CLEAR it is, from SURE nothing rivals it.
-FAINT, CLEAR, SURE = 0.0, 1.7, 3.0
+FAINT, CLEAR, SURE = 0.0, 1.9, 3.0
 _UNMISTAKABLE, _HOPELESS = 0.6, 0.86  # residuals that need no votes, and that no votes make up for
 _ODD_TEXTURE = 1.6  # the squared distance from the mean face's texture at which animals begin
 
@@ -37,7 +37,7 @@ class Examiner:
         if evidence <= FAINT:
             return pose, FAINT
         pose = self.aligner.align(grey, pose)
-        if evidence < SURE:
+        if evidence < SURE and pose.size > OUTLINE_SIDE * 1.5:  # a smaller face has little texture
             offset = texture_features([cut(grey, pose, FACE_FRAME, FACE_SIZE)])[0] - self.mean_texture
             evidence += float(np.clip(2.5 * (_ODD_TEXTURE - offset @ offset), -1.2, 0.8))
         return pose, evidence

@@ -24,7 +24,7 @@ _TOO_SMALL_TO_KNOW = 40  # pixels: smaller faces are sought only down to a third
 
 class Found(NamedTuple):
     faces: list[Pose]  # the most prominent first
-    faint: Pose | None = None  # where there are none: what might be one, if other things speak for it
+    faint: Pose | None = None  # more prominent still, but a face only if other things speak for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +47,9 @@ class FaceFinder:
             if not _clear(hits):
                 largest = 1.2 * short * _STEP**offset
                 self._search(pyramid, hits, largest, smallest, smallest, max_faces, shift=2 * offset)
-        if faces := _clear(hits):
-            return Found(sorted(faces, key=lambda pose: -prominence(pose, picture)))
-        subjects = [pose for pose in hits if pose.size >= smallest / _STEP]
-        return Found([], max(subjects, key=hits.__getitem__, default=None))
+        ranked, clear = sorted(hits, key=lambda pose: -prominence(pose, picture)), _clear(hits)
+        faint = [pose for pose in ranked[:1] if pose not in clear and pose.size >= smallest / _STEP]
+        return Found([pose for pose in ranked if pose in clear], *faint)
 
     def _search(
         self,
@@ -92,7 +91,9 @@ class FaceFinder:
 
 
 def _clear(hits: dict[Pose, float]) -> list[Pose]:
-    return [pose for pose, evidence in hits.items() if evidence >= CLEAR]
+    """Where there is surely one face, there are likely to be others."""
+    bar = CLEAR - 0.9 if max(hits.values(), default=FAINT) >= SURE else CLEAR
+    return [pose for pose, evidence in hits.items() if evidence >= bar]
 
 
 def _keep_best(hits: dict[Pose, float], pose: Pose, evidence: float) -> None:

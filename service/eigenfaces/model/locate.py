@@ -32,13 +32,12 @@ def locate_faces(
     poses, faint = framing.finder.find(picture, max_faces)
     if whole and len(poses) == 1 and same_size and _fills(poses[0], framing):
         return [whole]
-    if poses:
-        return [framing.at(picture, pose) for pose in poses]
-    if whole and (
-        score <= check.threshold or (score <= check.threshold + _FAINT_MARGIN and is_familiar(whole))
-    ):
-        return [whole]
-    return list(filter(is_familiar, [framing.at(picture, faint)] if faint else []))
+    if whole and not poses:
+        doubtful = score <= check.threshold + _FAINT_MARGIN
+        if score <= check.threshold or (doubtful and is_familiar(whole)):
+            return [whole]
+    familiar = filter(is_familiar, [framing.at(picture, faint)] if faint else [])
+    return [*familiar, *(framing.at(picture, pose) for pose in poses)]
 
 
 def _fills(pose: Pose, framing: Framing) -> bool:

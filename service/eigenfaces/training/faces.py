@@ -20,7 +20,7 @@ from eigenfaces.training.framing import choose_framing
 from eigenfaces.training.options import TrainingOptions
 
 _RIVALS = 6  # of the faces in a photo, the most prominent few may be its subject
-_FAINT = "The face in it is turned away or unclear, and may be no face at all."
+_FAINT = "Its subject is turned away or unclear, and may have been missed."
 
 
 @dataclass
@@ -114,8 +114,8 @@ class _Reading:
             )
             found = framing.finder.find(picture, dataset.limits.max_faces) if search else Found([])
             # These pictures are said to show someone, which speaks for a faint face.
-            poses = [found.faint] if found.faint and faces_only else found.faces[:most]
-            if poses and not found.faces:
+            poses = ([found.faint, *found.faces] if found.faint and faces_only else found.faces)[:most]
+            if found.faint:
                 self.faint.add(item.name)
             if poses:
                 return [
