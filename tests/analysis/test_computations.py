@@ -200,6 +200,11 @@ def test_a_large_set_is_sampled_by_whole_people(study):
     assert (len(train), len(test), set(test.labels)) == (80, 20, set(train.labels))
 
 
+def test_a_sample_keeps_the_proportions_of_classes(study):
+    faces = replace(study.faces, labels=["many"] * 240 + ["few"] * 80)
+    assert Counter(faces.take(subsample(faces, 100)).labels) == {"many": 75, "few": 25}
+
+
 @pytest.mark.data
 def test_the_reference_correlations_of_congress(data_dir):
     reading = DatasetOptions(image_pattern="db/{Num}c.jpg")

@@ -1,6 +1,6 @@
 """What every analysis starts from: the faces, their face space, and a split into training and test faces."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from eigenfaces.training.options import TrainingOptions
 SEED = 0
 _USUAL_K = 50
 USUAL_KS = (1, 2, 5, 10, 25, 50, 100, 200)
+_ALBUM = 10  # faces of one label that a sample keeps together
 _MAX_COMPONENTS = 1000
 _MAX_BASIS_VALUES = 2**28  # a gigabyte
 
@@ -144,22 +145,21 @@ def components_for(space: FaceSpace, share: float) -> int | None:
 
 
 def subsample(faces: Faces, count: int) -> Indices:
-    """At most `count` faces, the same every time. Labels keep enough faces each to be recognised by."""
-    random = np.random.default_rng(SEED)
-    order = random.permutation(len(faces))
+    """At most `count` faces, the same every time.
+
+    Labels keep their proportions. Where that would leave each too few faces to be recognised by,
+    fewer labels are kept instead.
+    """
+    order = np.random.default_rng(SEED).permutation(len(faces))
     if faces.labels is not None and len(faces) > count:
-        sizes = Counter(faces.labels)
-        allowance, kept = max(10, count // len(sizes)), {}
-        room = count
-        for label in dict.fromkeys(faces.labels[index] for index in order):
-            kept[label] = min(sizes[label], allowance, room)
-            room -= kept[label]
-        chosen = []
+        albums = defaultdict(list)
         for index in order:
-            kept[faces.labels[index]] -= 1
-            if kept[faces.labels[index]] >= 0:
-                chosen.append(index)
-        order = np.array(chosen)
+            albums[faces.labels[index]].append(index)
+        kept = [album[: max(_ALBUM, len(album) * count // len(faces))] for album in albums.values()]
+        # The first faces of every label come first when there is room for them, so no small class is lost.
+        if len(kept) * _ALBUM <= count:
+            kept = [album[:_ALBUM] for album in kept] + [album[_ALBUM:] for album in kept]
+        order = np.array([index for album in kept for index in album])
     return np.sort(order[:count])
 
 
