@@ -1,5 +1,6 @@
 import pytest
 from playwright.sync_api import expect
+from support.playground import nearest
 from support.processes import Service
 
 expect.set_options(timeout=30_000)  # a busy machine is slow, not wrong
@@ -23,6 +24,6 @@ def demo(default_model, tmp_path_factory):
 def playground(page, demo):
     """The demo's page, once it has answered for the first sample."""
     page.goto(demo.url)
-    expect(page.locator(".match h3")).to_have_text("s1")
+    expect(nearest(page)).to_have_text("s1")
     expect(page.locator("#rebuilt-caption")).to_have_text("From 25 eigenfaces")
     return page

@@ -2,7 +2,7 @@
 
 import numpy as np
 from playwright.sync_api import expect
-from support.playground import choose, drawn, enrol, pixels_of, settle
+from support.playground import choose, drawn, enrol, nearest, pixels_of, settle
 
 KEY = "a-key-for-this-test"
 
@@ -20,10 +20,10 @@ def test_the_key_is_asked_for_once(page, start_service, eigen_model, expected_co
     expect(page.get_by_role("main")).to_be_hidden()
     page.get_by_label("API key").fill(KEY)
     page.keyboard.press("Enter")
-    expect(page.locator(".candidate .label").first).to_have_text("s1")
+    expect(nearest(page)).to_have_text("s1")
 
     page.reload()
-    expect(page.locator(".candidate .label").first).to_have_text("s1")
+    expect(nearest(page)).to_have_text("s1")
     settle(page)
     service.http.headers["X-API-Key"] = KEY
     first = service.http.get("/faces?label=s1").json()["faces"][0]["id"]
@@ -55,7 +55,7 @@ def test_the_keyboard_reaches_every_panel(playground):
 
     tab_to(".sample input")
     playground.keyboard.press("ArrowRight")
-    expect(playground.locator(".match h3")).to_have_text("s2")
+    expect(nearest(playground)).to_have_text("s2")
     tab_to("#k")
     playground.keyboard.press("Home")
     expect(playground.locator("#rebuilt-caption")).to_have_text("From 1 eigenface")

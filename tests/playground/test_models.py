@@ -65,7 +65,9 @@ def test_a_colour_classifier(page, start_service, train, sample_dir):
     pictures = {
         f"{kind}/{n}.png": f"{who}/{n}.png" for kind, who in (("a", "s1"), ("b", "s2")) for n in range(1, 6)
     }
-    page.goto(start_service(train(pictures, "--color", "--classify", "--matcher", "eigen", change=tinted)).url)
+    page.goto(
+        start_service(train(pictures, "--color", "--classify", "--matcher", "eigen", change=tinted)).url
+    )
 
     with Image.open(sample_dir / "test/s2/9.png") as face:
         probe = tinted(face)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
-from support.playground import choose, drawn, encoded, group_photo, pixels_of, settle
+from support.playground import choose, drawn, encoded, group_photo, nearest, pixels_of, settle
 
 SEND_FILE = """([type, bytes]) => {
     const transfer = new DataTransfer();
@@ -22,9 +22,10 @@ SEND_FILE = """([type, bytes]) => {
 def test_a_sample_shows_its_name_and_the_nearest_stored_faces(playground, demo, sample_dir):
     playground.get_by_label("Sample of s7").first.check()
 
-    expect(playground.locator(".box")).to_have_text("s7")
+    expect(nearest(playground)).to_have_text("s7")
     settle(playground)
     face = demo.http.post("/identify", content=(sample_dir / "test/s7/9.png").read_bytes()).json()["faces"][0]
+    expect(playground.locator(".box, .match h3")).to_have_text([face["label"] or "Unknown"] * 2)
     expect(playground.locator(".candidate .label")).to_have_text(
         [each["label"] for each in face["candidates"]]
     )
@@ -38,10 +39,10 @@ def test_a_sample_shows_its_name_and_the_nearest_stored_faces(playground, demo, 
 def test_a_picture_can_be_dropped_pasted_or_chosen(playground, sample_dir):
     for event, label in (("drop", "s2"), ("paste", "s3")):
         playground.evaluate(SEND_FILE, [event, list((sample_dir / f"test/{label}/9.png").read_bytes())])
-        expect(playground.locator(".match h3")).to_have_text(label)
+        expect(nearest(playground)).to_have_text(label)
 
     choose(playground, (sample_dir / "test/s4/9.png").read_bytes())
-    expect(playground.locator(".match h3")).to_have_text("s4")
+    expect(nearest(playground)).to_have_text("s4")
     expect(playground.locator(".sample :checked")).to_have_count(0)
 
 
@@ -64,18 +65,18 @@ def test_boxes_lie_on_the_faces_of_a_photo_stored_sideways(playground, demo, sam
 
     playground.get_by_role("button", name="Look closer").last.click()
     expect(playground.locator(".match")).to_have_count(1)
-    expect(playground.locator(".candidate .label").first).to_have_text(faces[1]["candidates"][0]["label"])
+    expect(nearest(playground)).to_have_text(faces[1]["candidates"][0]["label"])
 
 
 def test_formats_that_the_browser_cannot_show_are_still_answered(playground, sample_dir):
     with Image.open(sample_dir / "test/s2/9.png") as face:
         choose(playground, encoded(face, "PPM"), "face.pgm")
-    expect(playground.locator(".match h3")).to_have_text("s2")
+    expect(nearest(playground)).to_have_text("s2")
     expect(playground.get_by_text("This browser cannot show that format")).to_be_visible()
     expect(playground.locator("#photo")).to_be_visible()
 
     choose(playground, min(Path(__file__).parents[1].glob("imaging/heic/*.heic")).read_bytes(), "photo.heic")
-    expect(playground.locator(".match h3", has_text="s2")).to_have_count(0)
+    expect(playground.locator("#matches-summary")).to_contain_text("No face found")  # it is a test pattern
     expect(playground.locator("#rebuilt-caption")).to_have_text("From 25 eigenfaces")
     expect(playground.get_by_text("This browser cannot show that format")).to_be_visible()
 
@@ -91,7 +92,7 @@ def test_a_bad_file_gets_the_services_own_words(playground, demo, sample_dir, ex
     expect(playground.get_by_role("button", name="Enrol")).to_be_disabled()
 
     choose(playground, (sample_dir / "test/s4/9.png").read_bytes())
-    expect(playground.locator(".match h3")).to_have_text("s4")
+    expect(nearest(playground)).to_have_text("s4")
     expect(playground.locator("#picture-error")).to_be_empty()
 
 
@@ -122,11 +123,11 @@ def test_a_late_answer_for_an_earlier_picture_is_never_shown(playground, sample_
 
     with playground.expect_event("requestfailed", lambda request: "/identify" in request.url):
         choose(playground, (sample_dir / "test/s3/9.png").read_bytes())
-    expect(playground.locator(".match h3")).to_have_text("s3")
+    expect(nearest(playground)).to_have_text("s3")
     held[0].continue_()
 
     settle(playground)
-    expect(playground.locator(".match h3")).to_have_text("s3")
+    expect(nearest(playground)).to_have_text("s3")
     expect(playground.locator("#matches-error")).to_be_empty()
 
 

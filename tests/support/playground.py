@@ -29,6 +29,11 @@ def settle(page):
     expect(page.locator(".busy")).to_have_count(0)
 
 
+def nearest(page):
+    """The first candidate's label. Unlike the verdict, it does not depend on the threshold."""
+    return page.locator(".candidate .label").first
+
+
 def drawn(canvas):
     """The RGB pixels of a canvas."""
     return pixels_of(base64.b64decode(canvas.evaluate("canvas => canvas.toDataURL()").partition(",")[2]))

@@ -57,7 +57,7 @@ function summarise(faces, model) {
   if (!model.people) return `${found}. Nobody is known yet: enrol a face to start.`;
   if (model.classify) return `${found}. Each takes the class of its nearest stored face.`;
   const named = faces.filter((face) => face.label !== null).length;
-  return `${found}, ${named} named. A name needs a bar short of the mark.`;
+  return `${found}, ${named} named. The mark on each bar is the threshold.`;
 }
 
 function mark({ box, label }, number) {
