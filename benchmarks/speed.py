@@ -63,9 +63,7 @@ def main() -> None:
                 for row in wanted:
                     row(bench)
     if "fit" in chosen:
-        print(
-            "\n## FaceSpace.fit\n\nTarget: 2× at every shape, keeping 99.99% of the variance.\n", flush=True
-        )
+        print("\nThe target for fitting is 2× at every shape, keeping 99.99% of the variance.\n", flush=True)
         sys.exit(subprocess.call([sys.executable, Path(__file__).with_name("fit.py")]))
 
 
