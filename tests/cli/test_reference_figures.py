@@ -54,7 +54,7 @@ def test_orl_recognition(run, orl):
 
 def test_orl_residuals(run, orl, data_dir, tmp_path):
     run("train", "train", *TEXTBOOK, "--components", 50)
-    Image.new("L", (92, 112), 128).save(tmp_path / "grey.png")
+    Image.new("L", (92, 112), 110).save(tmp_path / "grey.png")
     pictures = [*tmp_path.glob("test/*/*.pgm"), data_dir / "non-faces/arctichare.png", "grey.png"]
     *faces, hare, grey = (result["answer"] for result in run("is-face", *pictures, "--no-detect")["results"])
 
@@ -62,7 +62,7 @@ def test_orl_residuals(run, orl, data_dir, tmp_path):
     assert (min(residuals), max(residuals)) == pytest.approx((1505, 2925), abs=1)
     assert (min(distances), max(distances)) == pytest.approx((2159, 5041), abs=1)
     assert (hare["residual"], hare["distance_to_mean"]) == pytest.approx((4400, 11100), rel=0.03)
-    assert grey["residual"] == pytest.approx(830, rel=0.03)
+    assert grey["residual"] == pytest.approx(828, abs=1)
     assert not hare["is_face"]
     assert not grey["is_face"]
 

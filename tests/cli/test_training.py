@@ -81,6 +81,14 @@ def test_enrolment_and_backup(run, run_cli, tmp_path):
     (face,) = run("identify", "new/s5/9.png", "--json", EIGENFACES_GALLERY="copies/gallery.db")["faces"]
     assert face["label"] == "s5"
 
+    run("enroll", "photos", "--only", "s5")
+    run("restore", "copies/gallery.db")
+    assert run("info", "--json")["faces"] == first["faces"]
+
+    mistyped = run_cli("backup", "empty.db", "--model", "models/defualt", cwd=tmp_path)
+    assert mistyped.stderr.startswith("Error: There is no gallery at models/defualt.gallery.db.")
+    assert not (tmp_path / "empty.db").exists()
+
 
 def test_evaluation_on_a_test_set_with_strangers(run, sample_dir):
     options = (

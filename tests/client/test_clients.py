@@ -17,6 +17,7 @@ from support.processes import Service
 from eigenfaces import Engine, errors
 from eigenfaces.client import AsyncClient, Client, UnreachableError
 from eigenfaces.core.answers import Identification, Person
+from eigenfaces.core.workers import ONE_BLAS_THREAD
 
 KEY = "clé-de-test"
 LABELS = ["a/b", "..", ".", "50% & more?#", "<b>x</b>", "a+b c", "%2F", "名前", "007"]
@@ -66,7 +67,10 @@ def client(connect, service):
 
 @pytest.fixture
 def engine(eigen_model, tmp_path):
-    with Engine.load(eigen_model, tmp_path / "gallery.db") as engine:
+    with (
+        Engine.load(eigen_model, tmp_path / "gallery.db") as engine,
+        ONE_BLAS_THREAD,
+    ):  # as the service rounds
         yield engine
 
 

@@ -1,5 +1,7 @@
 """The model and the gallery, found in the same way by every command that answers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,10 +20,14 @@ class Source:
     gallery: str | None
     limits: Limits
 
-    def load(self) -> "Engine":
+    @contextmanager
+    def load(self) -> "Iterator[Engine]":
+        from eigenfaces.core.workers import ONE_BLAS_THREAD
         from eigenfaces.engine import Engine
 
-        return Engine.load(self.model, self.gallery, self.limits)
+        # One thread, as in the service, so that both round alike to the last digit.
+        with Engine.load(self.model, self.gallery, self.limits) as engine, ONE_BLAS_THREAD:
+            yield engine
 
 
 def _source(limits: PictureLimits, model: Model = DEFAULT_MODEL, gallery: Gallery = None) -> Source:
