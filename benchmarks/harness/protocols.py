@@ -56,7 +56,7 @@ def yale_a() -> Protocol:
 
 def yale_b() -> Protocol:
     train, test = defaultdict(list), defaultdict(list)
-    for file in files_of(albums_in("yale-b", "*A*E*.pgm*")):
+    for file in files_of(albums_in("yale-b", "*A*E*.pgm")):
         angles = re.findall(r"[AE]([+-]\d+)", file.name)
         frontal = math.prod(math.cos(math.radians(int(angle))) for angle in angles) >= math.cos(
             math.radians(12.5)
