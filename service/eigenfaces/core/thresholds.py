@@ -86,6 +86,9 @@ class Calibration:
         level, spread = self.strangers(cohort.distances, cohort.lengths)
         scale = suspect.length**AVERAGING
         bar = level + self.stretch * spread * scale * deviations(rate, people)
+        if self.cohesion is None:
+            # These scores are not comparable enough between people for the cohort to loosen the bar much.
+            bar = max(bar, self.level + self.spread * scale * deviations(rate, min(people, 4)))
         if suspect.enrolled:
             # They may come from another camera than the rest, and then any face from it stands out.
             own = self._as_household(suspect, novelty)
@@ -122,4 +125,5 @@ class Calibration:
         pairs = suspect.faces - 1
         cohesion = (suspect.faces * suspect.length**2 - 1 + 0.5 * assumed) / (pairs + 0.5)
         level, spread = household(cohesion)
-        return Calibration("cosine", level + 0.03 * foreign, spread)
+        # The household rule is for faces that the metric was fitted to, and strangers are nearer to those.
+        return Calibration("cosine", level * (0.7 + 0.5 * foreign), spread)

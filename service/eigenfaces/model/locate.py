@@ -5,13 +5,13 @@ from collections.abc import Callable
 from eigenfaces.errors import NoFaceError, SeveralFacesError
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.pose import Pose
+from eigenfaces.model.examiner import CLEAR
 from eigenfaces.model.finder import prominence
 from eigenfaces.model.framing import FramedFace, Framing
 from eigenfaces.model.model import Model
 
-_LENIENCE = 0.02  # a crop of the model's own size that fails the check by less is still taken for a face
-_FAINT_MARGIN = 0.1
-_CLEARLY_A_FACE = 0.7
+_LENIENCE = 0.12  # a crop that fails the face check by less gets a second opinion
+_CLEARLY_A_FACE = 0.7  # a picture of another size that scores worse may be a photo
 _CLEAR_LEAD = 1.5  # in prominence
 
 NO_FACE = "No face was found in the picture. Use a clearer, frontal one, or detect=false for a ready crop."
@@ -23,27 +23,39 @@ def locate_faces(
     """Every face, the most prominent first. A doubtful one counts if it looks like someone who is known."""
     framing, check = model.framing, model.face_check
     whole, score = None, 1.0
-    same_size = (picture.width, picture.height) == framing.size
     if framing.could_be_crop(picture):
         whole = framing.whole(picture)
         score = whole.score = float(check.scores([whole.pixels])[0])
-        if score <= (check.threshold + _LENIENCE if same_size else min(check.threshold, _CLEARLY_A_FACE)):
+        if (picture.width, picture.height) != framing.size:
+            if score <= min(check.threshold, _CLEARLY_A_FACE):
+                return [whole]
+        elif score <= check.threshold or (
+            score <= check.threshold + _LENIENCE and (_holds_face(picture, framing) or is_familiar(whole))
+        ):
             return [whole]
     poses, faint = framing.finder.find(picture, max_faces)
-    if whole and len(poses) == 1 and same_size and _fills(poses[0], framing):
+    if whole and len(poses) == 1 and _fills(poses[0], picture, framing):
         return [whole]
-    if whole and not poses:
-        doubtful = score <= check.threshold + _FAINT_MARGIN
-        if score <= check.threshold or (doubtful and is_familiar(whole)):
-            return [whole]
+    if whole and not poses and score <= check.threshold + _LENIENCE:
+        return [whole] if score <= check.threshold or is_familiar(whole) else []
     familiar = filter(is_familiar, [framing.at(picture, faint)] if faint else [])
     return [*familiar, *(framing.at(picture, pose) for pose in poses)]
 
 
-def _fills(pose: Pose, framing: Framing) -> bool:
-    """Whether the model's own size is about the frame that this face would get anyway."""
-    area = pose.size**2 * framing.frame.width * framing.frame.height
-    return 0.7 < area / (framing.size[0] * framing.size[1]) < 1 / 0.7
+def _holds_face(picture: Picture, framing: Framing) -> bool:
+    """Whether there is a face where a ready crop would have it. Far cheaper than a search."""
+    size = picture.width / framing.frame.width
+    pose, examiner = (
+        Pose(-framing.frame.left * size, -framing.frame.top * size, size),
+        framing.finder.examiner,
+    )
+    return examiner is not None and examiner.examine(picture.pixels(), pose)[1] >= CLEAR
+
+
+def _fills(pose: Pose, picture: Picture, framing: Framing) -> bool:
+    """Whether a picture of the model's own size is about the frame that this face would get anyway."""
+    share = pose.size**2 * framing.frame.width * framing.frame.height / (picture.width * picture.height)
+    return (picture.width, picture.height) == framing.size and 0.7 < share < 1 / 0.7
 
 
 def clear_subject(picture: Picture, faces: list[FramedFace]) -> FramedFace:

@@ -35,7 +35,6 @@ def choose_subjects(
     shots: list[Shot], pixels: Rows, framing: Framing, options: TrainingOptions
 ) -> tuple[list[int], list[Skipped]]:
     """The row of each picture's subject, and the pictures where the choice is doubtful."""
-    chosen = {shot.name: shot.first for shot in shots}
     if options.classify or all(shot.label is None or len(shot.prominences) == 1 for shot in shots):
         return [shot.first for shot in shots], []
     some = evenly_spaced(len(pixels), 300)
@@ -44,32 +43,32 @@ def choose_subjects(
     for shot in shots:
         albums[shot.label].append(shot)
 
-    doubtful = []
+    chosen, doubtful = {shot.first: shot.first for shot in shots}, []
     for album in albums.values():
         crowded = [shot for shot in album if len(shot.prominences) > 1]
         witnesses = [album[at] for at in evenly_spaced(len(album), _WITNESSES)] if crowded else []
-        seen = {shot.name: matcher.embed(pixels[shot.rows]) for shot in witnesses}
+        seen = {shot.first: matcher.embed(pixels[shot.rows]) for shot in witnesses}
         subjects = _subjects(witnesses, seen)
         for shot in crowded:
-            others = [vector for name, vector in subjects.items() if name != shot.name]
+            others = [vector for first, vector in subjects.items() if first != shot.first]
             scores = _bonus(shot)
             if others:
                 scores += matcher.embed(pixels[shot.rows]) @ unit_length(np.sum(others, axis=0))
             best, second = np.argsort(-scores)[:2].tolist()
-            chosen[shot.name] = shot.first + best
+            chosen[shot.first] = shot.first + best
             if scores[best] - scores[second] < _CLEAR_LEAD:
                 reason = f"It shows {len(scores)} faces, and it is not clear which is {shot.label}'s."
                 doubtful.append(Skipped(shot.name, f"{reason} If the wrong one was taken, crop the photo."))
     return list(chosen.values()), doubtful
 
 
-def _subjects(album: list[Shot], seen: dict[str, Matrix]) -> dict[str, Matrix]:
+def _subjects(album: list[Shot], seen: dict[int, Matrix]) -> dict[int, Matrix]:
     """A first guess for each photo: the face whose like turns up in most of the others."""
     subjects = {}
     for shot in album:
-        own = seen[shot.name]
-        likeness = [(own @ seen[other.name].T).max(axis=1) for other in album if other is not shot]
-        subjects[shot.name] = own[np.argmax(_bonus(shot) + (np.mean(likeness, axis=0) if likeness else 0))]
+        own = seen[shot.first]
+        likeness = [(own @ seen[other.first].T).max(axis=1) for other in album if other is not shot]
+        subjects[shot.first] = own[np.argmax(_bonus(shot) + (np.mean(likeness, axis=0) if likeness else 0))]
     return subjects
 
 

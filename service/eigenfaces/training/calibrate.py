@@ -19,6 +19,7 @@ from eigenfaces.model.matchers import Matcher
 from eigenfaces.training.learners import CROWD, FEW, Learner, TextureLearner
 from eigenfaces.training.trials import Trial, hits
 
+_UNCENTRED_LEVEL = 0.943  # the likeness of strangers' textures when no mean face has been taken from them
 _CHECKED_RATES = (0.05, 0.02, 0.01)
 
 
@@ -37,9 +38,9 @@ def calibrate(learner: Learner, matcher: Matcher, trials: list[Trial]) -> tuple[
                 "Add a few more pictures of each person."
             )
         return calibration, f"{few}, so the threshold comes from how alike each person's own pictures are."
-    if people < FEW:
+    if people < FEW or not trials:
         return _cautious(learner, matcher), (
-            f"{few}, so the threshold errs far towards 'unknown'. "
+            f"{few}, so the threshold errs towards 'unknown'. "
             "The texture matcher, without --no-prior, names more in a small household."
         )
     count = sum(len(trial.strangers) for trial in trials)
@@ -100,11 +101,11 @@ def _stretch(trials: list[Trial], plain: Calibration) -> float:
 
 def _cautious(learner: Learner, matcher: Matcher) -> Calibration:
     """With nothing known of strangers, a face must be nearer to a known one than those are to each other."""
+    if isinstance(learner, TextureLearner):
+        level = max(_UNCENTRED_LEVEL, (learner.cohesion() or 0) - 0.01)
+        return Calibration("cosine", level, (1 - level) / 6)
     vectors = matcher.transform(learner.features)
     gaps = distances(vectors, vectors, matcher.geometry)
     np.fill_diagonal(gaps, np.inf)
-    if matcher.geometry == "cosine":
-        gap = float(np.median(gaps.min(axis=1))) if len(gaps) > 1 else 0.15
-        return Calibration("cosine", 1 - 1.2 * gap, 0.1 * gap)
     spread = 0.15 + 2 / max(vectors.shape[1], 1)  # in few dimensions, a stranger lands near by chance
     return Calibration("euclidean", -float(np.log(np.median(gaps.min(axis=1)) + 1e-6)), spread, spread)

@@ -18,7 +18,9 @@ def choose_matcher(
 
     def tried(name: str) -> tuple[Learner, list[Trial]]:
         learner = LEARNERS[name](crops, owners, framing, options)
-        return learner, rehearse(learner)
+        # Unlabelled things that are not faces will hardly be identified, and may be very large.
+        pointless = not framing.shows_faces and owners.max() + 1 == len(owners)
+        return learner, [] if pointless else rehearse(learner)
 
     if options.matcher != "auto":
         return *tried(options.matcher), []

@@ -24,8 +24,8 @@ def face_space_of(crops: Crops) -> FaceCheck:
 def fit_face_check(crops: Pixels, owners: Indices, prior: Pixels | None) -> FaceCheck:
     people = len(np.unique(owners))
     if prior is None and len(crops) < _ENOUGH:
-        random, rows = np.random.default_rng(0), np.arange(_ENOUGH) % len(crops)
-        features = _both_ways([*crops, *(retaken(crops[row], random, slip=2) for row in rows)])
+        rows = np.arange(_ENOUGH) % len(crops)
+        features = _both_ways([*crops, *retaken(crops, rows, slip=2)])
         owners = np.concatenate([owners, owners[rows]])
     else:
         features = _both_ways(crops)
@@ -40,8 +40,9 @@ def fit_face_check(crops: Pixels, owners: Indices, prior: Pixels | None) -> Face
     threshold = _HIGHEST
     if unseen:
         # With few people, the next one is more likely to lie beyond them all.
-        usual = max(float(np.quantile(np.concatenate(unseen), 0.99)), _LOWEST)
-        threshold = min(usual + 0.01 + 0.05 / people**0.5, _HIGHEST)
+        usual = max(float(np.quantile(np.concatenate(unseen), 0.975)), _LOWEST)
+        margin = 0.01 + 0.05 / people**0.5 + (0.2 / people**1.5 if prior is None else 0)
+        threshold = min(usual + margin, _HIGHEST)
     return FaceCheck(_fit(np.vstack([always, features])).basis, round(threshold, 4))
 
 

@@ -99,8 +99,7 @@ class TextureLearner(Learner):
 
 def _retakes(crops: Pixels, features: Matrix, rows: Indices) -> Matrix:
     """How the features move when a picture is taken again. Made-up differences count half."""
-    random = np.random.default_rng(0)
-    return 0.5 * (texture_features([retaken(crops[row], random) for row in rows]) - features[rows])
+    return 0.5 * (texture_features(retaken(crops, rows)) - features[rows])
 
 
 @lru_cache(maxsize=2)
