@@ -8,6 +8,7 @@ benchmarks/calibration.py fits the constants, and checks them on data that it le
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -60,6 +61,7 @@ def likeness(distances: Any, lengths: Any, geometry: Geometry) -> Any:
     return (1 - distances) * lengths if geometry == "cosine" else -np.log(distances + 1e-6)
 
 
+@lru_cache(maxsize=64)
 def deviations(rate: float, people: int) -> float:
     """By how many spreads a stranger's best match among `people` stands out, with that probability."""
     each = -math.expm1(math.log1p(-rate) / people)

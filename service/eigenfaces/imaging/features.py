@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from eigenfaces.core.arrays import Matrix, Pixels
+from eigenfaces.core.arrays import Indices, Matrix, Pixels
 from eigenfaces.core.neighbours import unit_length
 from eigenfaces.imaging.filters import (
     Stack,
     blurred,
-    filter_matrix,
+    convolution,
     gradient_histograms,
     pattern_histograms,
     root_shares,
@@ -28,6 +28,8 @@ _CHUNK = 8  # faces at a time: more would fall out of the processor's cache
 _WAVES = ((0.5, 0.85, 1.0, 0.85, 0.5), (-0.43, -0.74, 0.0, 0.74, 0.43), (-0.47, 0.1, 0.74, 0.1, -0.47))
 _PHASES = ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (1, 2))
 _FLIPPED_BY_MIRROR = sum(1 << bit for bit, (_, across) in enumerate(_PHASES) if across == 1)
+_MIRRORED_PATTERNS = np.arange(2 ** len(_PHASES)) ^ _FLIPPED_BY_MIRROR
+_MIRRORED_DIRECTIONS = (6 - np.arange(12)) % 12
 
 
 def outline_features(crops: Crops) -> Matrix:
@@ -60,7 +62,7 @@ def _describe(crops: Crops, side: int, describe: Callable[[Stack], Stack]) -> Ma
 
 def _outline(pictures: Stack) -> Stack:
     edges = root_shares(gradient_histograms(pictures, directions=8, cells=10), damping=0.2)
-    edges -= edges.sum(axis=1, keepdims=True) / 8  # noise has every direction alike, and must not count
+    edges -= np.add.reduce(edges, 1, keepdims=True) / 8  # noise has every direction alike, and must not count
     return np.asarray(unit_length(edges.reshape(len(pictures), -1)), np.float32)
 
 
@@ -73,16 +75,16 @@ def _texture(pictures: Stack) -> Stack:
 
 def _edges(pictures: Stack, cells: int) -> Stack:
     edges = root_shares(gradient_histograms(pictures, directions=12, cells=cells), damping=0.1)
-    return _folded(edges, ((6 - np.arange(12)) % 12).tolist())
+    return _folded(edges, _MIRRORED_DIRECTIONS)
 
 
 def _phases(pictures: Stack) -> Stack:
-    waves = [filter_matrix(TEXTURE_SIDE, taps) for taps in _WAVES]
-    rows = [pictures @ wave.T for wave in waves]
+    waves = [convolution(TEXTURE_SIDE, taps) for taps in _WAVES]
+    rows = [pictures @ wave.across for wave in waves]
     # Just above zero, or rounding would decide the pattern of a flat patch.
-    signs = [waves[down] @ rows[across] > 1e-3 for down, across in _PHASES]
+    signs = [waves[down].down @ rows[across] > 1e-3 for down, across in _PHASES]
     patterns = root_shares(pattern_histograms(signs, cells=8))
-    return _folded(patterns, [code ^ _FLIPPED_BY_MIRROR for code in range(2 ** len(_PHASES))])
+    return _folded(patterns, _MIRRORED_PATTERNS)
 
 
 def _evenly_lit(logs: Stack, finest: float, coarsest: float, region: float) -> Stack:
@@ -92,7 +94,7 @@ def _evenly_lit(logs: Stack, finest: float, coarsest: float, region: float) -> S
     return detail / (contrast + 0.3 * contrast.mean(axis=(1, 2), keepdims=True) + 1e-3)
 
 
-def _folded(histograms: Stack, mirrored_bins: list[int]) -> Stack:
+def _folded(histograms: Stack, mirrored_bins: Indices) -> Stack:
     """The mean of the face's two halves, with a length of about 1. It halves both the noise and the size."""
     count, _, cells, _ = histograms.shape
     half = cells // 2

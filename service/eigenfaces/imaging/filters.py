@@ -6,47 +6,58 @@ release the interpreter's lock, where OpenCV would take a few calls for each pic
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Stack: TypeAlias = NDArray[np.float32]
 
 
+# Freeing one large block makes glibc keep such memory from then on. Otherwise it returns the temporaries
+# of every face to the system, and faulting them in again costs a third of the time.
+np.empty(2**23, np.uint8)
+
+
+class Filter(NamedTuple):
+    """`down @ picture` filters the columns, and `picture @ across` the rows."""
+
+    down: Stack
+    across: Stack  # a copy of the transpose, since small products are much slower through a view
+
+    @classmethod
+    def of(cls, matrix: ArrayLike) -> "Filter":
+        down = np.asarray(matrix, np.float32)
+        return cls(down, down.T.copy())
+
+    def both_ways(self, pictures: Stack) -> Stack:
+        return self.down @ pictures @ self.across
+
+
 @cache
-def filter_matrix(side: int, taps: tuple[float, ...]) -> Stack:
-    """`matrix @ picture` filters the columns and `picture @ matrix.T` the rows. Edges are mirrored."""
+def convolution(side: int, taps: tuple[float, ...]) -> Filter:
+    """Edges are mirrored."""
     padded = np.pad(np.eye(side), ((len(taps) // 2,) * 2, (0, 0)), mode="reflect")
-    return np.asarray(sum(tap * padded[at : at + side] for at, tap in enumerate(taps)), np.float32)
+    return Filter.of(sum(tap * padded[at : at + side] for at, tap in enumerate(taps)))
 
 
 @cache
-def _gaussian(side: int, sigma: float) -> Stack:
+def _gaussian(side: int, sigma: float) -> Filter:
     reach = round(3 * sigma)
     taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return filter_matrix(side, tuple(taps / taps.sum()))
+    return convolution(side, tuple(taps / taps.sum()))
 
 
 def blurred(pictures: Stack, sigma: float) -> Stack:
-    matrix = _gaussian(pictures.shape[-1], sigma)
-    return matrix @ pictures @ matrix.T
+    return _gaussian(pictures.shape[-1], sigma).both_ways(pictures)
 
 
 @cache
-def _pooling(side: int, cells: int) -> Stack:
-    """Overlapping triangular windows, so that a small shift makes a small change."""
+def _pooling(side: int, cells: int) -> Filter:
+    """Averages over a grid of overlapping triangular windows, so that a small shift makes a small change."""
     places, centres = (np.arange(side) + 0.5) * cells / side, np.arange(cells) + 0.5
     weights = np.maximum(1 - np.abs(places - centres[:, None]), 0)
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
-
-
-def pooled(maps: Stack, cells: int) -> Stack:
-    """Average the last two axes over a grid of cells."""
-    side = maps.shape[-1]
-    windows = _pooling(side, cells)
-    across = (maps.reshape(len(maps), -1, side) @ windows.T).reshape(*maps.shape[:-1], cells)
-    return windows @ across
+    return Filter.of(weights / weights.sum(axis=1, keepdims=True))
 
 
 @cache
@@ -67,7 +78,7 @@ def gradient_histograms(pictures: Stack, directions: int, cells: int) -> Stack:
     np.sqrt(across * across + down * down, out=length)
     strengths = _direction_weights(directions) @ gradients.reshape(count, 3, -1)
     np.maximum(strengths, np.zeros(side * side, np.float32), out=strengths)  # a scalar 0 is not vectorised
-    return pooled(strengths.reshape(count, directions, side, side), cells)
+    return _pooling(side, cells).both_ways(strengths.reshape(count, directions, side, side))
 
 
 def pattern_histograms(signs: Sequence[NDArray[np.bool_]], cells: int) -> Stack:
@@ -77,7 +88,7 @@ def pattern_histograms(signs: Sequence[NDArray[np.bool_]], cells: int) -> Stack:
     for sign in reversed(signs):
         codes += codes
         codes += sign.view(np.uint8)
-    tiles, windows = side // 4, _pooling(side // 4, cells)
+    tiles, windows = side // 4, _pooling(side // 4, cells).down
     bins = _first_bins(count, side, patterns) + codes
     counts = np.bincount(bins.ravel(), minlength=count * tiles**2 * patterns).astype(np.float32)
     down = windows @ counts.reshape(count, tiles, -1)
@@ -93,7 +104,8 @@ def _first_bins(count: int, side: int, patterns: int) -> NDArray[np.intp]:
 
 def root_shares(histograms: Stack, damping: float = 0.0) -> Stack:
     """Square roots of each cell's shares, so that contrast drops out. `damping` quietens flat cells."""
-    totals = histograms.sum(axis=1, keepdims=True)
-    totals += totals.sum(axis=(2, 3), keepdims=True) * (damping / totals[0].size) + 1e-4
-    shares: Stack = np.sqrt(histograms / totals)
-    return shares
+    flat = histograms.reshape(*histograms.shape[:2], -1)
+    totals = np.add.reduce(flat, axis=1, keepdims=True)
+    totals += np.add.reduce(totals, axis=2, keepdims=True) * (damping / flat.shape[2]) + 1e-4
+    shares: Stack = np.sqrt(flat / totals)
+    return shares.reshape(histograms.shape)

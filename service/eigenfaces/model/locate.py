@@ -5,7 +5,7 @@ from collections.abc import Callable
 from eigenfaces.errors import NoFaceError, SeveralFacesError
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.imaging.pose import Pose
-from eigenfaces.model.examiner import CLEAR
+from eigenfaces.model.examiner import LIKELY
 from eigenfaces.model.finder import prominence
 from eigenfaces.model.framing import FramedFace, Framing
 from eigenfaces.model.model import Model
@@ -49,7 +49,7 @@ def _holds_face(picture: Picture, framing: Framing) -> bool:
         Pose(-framing.frame.left * size, -framing.frame.top * size, size),
         framing.finder.examiner,
     )
-    return examiner is not None and examiner.examine(picture.pixels(), pose)[1] >= CLEAR
+    return examiner is not None and examiner.glance(picture.pixels(), pose)[1] <= LIKELY
 
 
 def _fills(pose: Pose, picture: Picture, framing: Framing) -> bool:
