@@ -1,6 +1,7 @@
 """Threads for work that would hold up the event loop, with a bounded queue for each kind of work."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -16,6 +17,7 @@ T = TypeVar("T")
 SMALL_PIXELS = 150_000
 MEDIUM_PIXELS = 2_100_000
 WAITING_THREADS = 4
+MOST_LARGE_AT_ONCE = 4  # each may hold hundreds of megabytes
 
 
 class Lane:
@@ -51,9 +53,13 @@ class Lanes:
     """Pictures queue only behind others of about their size, so a thumbnail never waits for a panorama."""
 
     def __init__(self, settings: Settings) -> None:
-        self._small, self._medium, self._large, self.batches = (
-            Lane(name, settings.threads, settings.max_queue) for name in ("small", "medium", "large", "batch")
+        self._small, self._medium, self.batches = (
+            Lane(name, settings.threads, settings.max_queue) for name in ("small", "medium", "batch")
         )
+        # Large pictures are mostly decoding, which needs no interpreter, so they can use the worker's
+        # whole share of the cores without slowing its event loop.
+        share = min((os.cpu_count() or 1) // settings.workers, MOST_LARGE_AT_ONCE)
+        self._large = Lane("large", max(settings.threads, share), settings.max_queue)
         self.parsing = Lane("parsing", settings.threads, settings.max_queue)
         # These wait on the gallery more than they compute. Apart, writes that wait for a lock stop no read.
         self.reads = Lane("reads", WAITING_THREADS, settings.max_queue)
