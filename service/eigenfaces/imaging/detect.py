@@ -85,13 +85,16 @@ def blank_out(grey: Pixels, face: Pose) -> None:
 
 def scan_tilted(grey: Pixels, tilt: float, shift: float = 0) -> list[Pose]:
     """Scan for faces of that tilt, also where the picture's edge cuts them a little."""
-    height, width = grey.shape
-    cos, sin = math.cos(tilt), abs(math.sin(tilt))
-    margin = 0.4 * WINDOW
-    size = round(width * cos + height * sin + margin), round(width * sin + height * cos + margin)
-    view = Pose(width / 2 + shift, height / 2 + shift, 1.0, tilt)
-    frame = Frame(-size[0] / 2, -size[1] / 2, *size)
-    return [
-        Pose(*view.point(frame.left + hit.x, frame.top + hit.y), hit.size, tilt)
-        for hit in DETECTOR.scan(cut(grey, view, frame, size))
-    ]
+    margin = WINDOW // 5
+    padded = np.asarray(cv2.copyMakeBorder(grey, *(margin,) * 4, cv2.BORDER_REPLICATE), np.uint8)
+    height, width = padded.shape
+    # No face fits in the tips of a turned picture, and the scan passes quickly over the flat rest.
+    cos, sin, tips = math.cos(tilt), abs(math.sin(tilt)), 2 * margin * bool(tilt)
+    size = round(width * cos + height * sin) - tips, round(width * sin + height * cos) - tips
+    view, frame = (
+        Pose(width / 2 + shift, height / 2 + shift, 1.0, tilt),
+        Frame(-size[0] / 2, -size[1] / 2, *size),
+    )
+    hits = DETECTOR.scan(cut(padded, view, frame, size, cv2.BORDER_CONSTANT) if tilt or shift else padded)
+    places = (view.point(frame.left + hit.x, frame.top + hit.y) for hit in hits)
+    return [Pose(x - margin, y - margin, WINDOW, tilt) for x, y in places]

@@ -100,4 +100,4 @@ def _folded(histograms: Stack, mirrored_bins: Indices) -> Stack:
     half = cells // 2
     both = histograms[..., :half] + histograms[:, mirrored_bins, :, : half - 1 : -1]
     both *= 0.5 / (cells * half) ** 0.5
-    return both.reshape(count, -1)
+    return np.asarray(both).reshape(count, -1)

@@ -78,8 +78,8 @@ def _span(centre: float, length: float, limit: int) -> tuple[int, int]:
     return start, max(min(round(centre + length / 2), limit) - start, 1)
 
 
-def cut(pixels: Pixels, pose: Pose, frame: Frame, size: Size) -> Pixels:
-    """The frame's content, upright. Past the picture's edge, the edge is repeated."""
+def cut(pixels: Pixels, pose: Pose, frame: Frame, size: Size, border: int = cv2.BORDER_REPLICATE) -> Pixels:
+    """The frame's content, upright. Past the picture's edge, by default the edge is repeated."""
     # warpAffine does not average, so a large face is sampled finely and then reduced.
     fineness = max(1, int(pose.size * frame.width / size[0] + 0.7))
     width, height = size[0] * fineness, size[1] * fineness
@@ -88,7 +88,9 @@ def cut(pixels: Pixels, pose: Pose, frame: Frame, size: Size) -> Pixels:
     x, y = pose.point(frame.left + across / 2, frame.top + down / 2)
     to_source = np.array([[cos * across, -sin * down, x - 0.5], [sin * across, cos * down, y - 0.5]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(pixels, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    fine = cv2.warpAffine(
+        pixels, to_source, (width, height), flags=flags, borderMode=border, borderValue=(128,)
+    )
     return resized(np.asarray(fine, np.uint8), size)
 
 

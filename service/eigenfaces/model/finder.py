@@ -12,13 +12,13 @@ from eigenfaces.imaging.pose import Pose
 from eigenfaces.imaging.pyramid import Pyramid
 from eigenfaces.model.examiner import CLEAR, FAINT, SURE, Examiner, examine_unaided
 
-_STEP = 1.2  # between the face sizes that are tried
+_STEP, _BACKGROUND_STEP = 1.25, 1.35  # between the face sizes that are tried
 _TILT = math.radians(18)
 
 # A scan costs the inverse square of the face size, so it stops at these shares:
 _SMALLEST_OF_PICTURE = 1 / 45  # of the long side
 _TILTED_OF_PICTURE = 1 / 30
-_TILTED_OF_FACE = 0.55  # of the smallest face found so far
+_BACKGROUND = 0.7  # of the smallest face found so far; below it, only upright ones are sought
 _TOO_SMALL_TO_KNOW = 40  # pixels: smaller faces are sought only down to a third of the smallest found
 
 
@@ -69,7 +69,7 @@ class FaceFinder:
             for face in (pose for pose, evidence in hits.items() if evidence >= SURE):
                 blank_out(grey, face.scaled(WINDOW / size))
             tried: list[Pose] = []
-            for tilt in (0, -_TILT, _TILT) if size >= max(smallest_tilted, least * _TILTED_OF_FACE) else (0,):
+            for tilt in (0, -_TILT, _TILT) if size >= max(smallest_tilted, least * _BACKGROUND) else (0,):
                 for hit in (hit.scaled(size / WINDOW) for hit in scan_tilted(grey, tilt, shift)):
                     if _best_at(hit, hits) < SURE and not any(map(hit.repeats, tried)):
                         tried.append(hit)
@@ -79,7 +79,7 @@ class FaceFinder:
                                 f"The picture shows over {max_faces} faces. Crop it, or raise --max-faces."
                             )
             least = min((face.size for face in _clear(hits)), default=0.0)
-            size /= _STEP
+            size /= _STEP if size >= least * _BACKGROUND else _BACKGROUND_STEP
 
     def _examined(self, pyramid: Pyramid, hit: Pose) -> tuple[Pose, float]:
         """The hit's tightened pose, and the evidence that it is a face."""
