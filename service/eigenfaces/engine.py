@@ -1,19 +1,19 @@
 """The one object that answers. The service and the command line both call it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias, TypeVar
 
 from eigenfaces.core import answers
 from eigenfaces.core.arrays import Vector
 from eigenfaces.core.labels import clean_label
 from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
 from eigenfaces.core.neighbours import distances
-from eigenfaces.core.parallel import answer_each, attempt_each, in_parallel
+from eigenfaces.core.parallel import all_at_once, attempt_each, in_parallel, only
 from eigenfaces.core.thresholds import NOBODY, Cohort, Suspect
 from eigenfaces.datasets.dataset import Dataset, Item, Progress, Skipped
 from eigenfaces.datasets.reading import read_each
@@ -33,11 +33,15 @@ from eigenfaces.imaging.decode import Picture, PictureSource, open_picture
 from eigenfaces.imaging.encode import encode_png
 from eigenfaces.model.framing import FramedFace, face_id
 from eigenfaces.model.keepsake import keepsake, reframed
-from eigenfaces.model.locate import NO_FACE, clear_subject, locate_faces
+from eigenfaces.model.locate import NO_FACE, checked_crops, clear_subject, locate_faces
 from eigenfaces.model.model import Model
 from eigenfaces.model.pictures import as_pixels, direction_as_pixels
-from eigenfaces.model.space_answers import projection, reconstruction, synthesis, usable, verdict
+from eigenfaces.model.space_answers import Subject, projections, reconstructions, synthesis, usable, verdicts
 from eigenfaces.model.storage import FORMAT
+
+T = TypeVar("T")
+Images: TypeAlias = Sequence[PictureSource]
+Results: TypeAlias = list[T | EigenfacesError]
 
 _FAMILIAR_RATE = 0.1  # the share of strangers who would pass for familiar; fewer of other things do
 _QUICK_PIXELS = 160 * 160
@@ -138,15 +142,15 @@ class Engine:
 
     def crop(self, image: PictureSource, detect: bool = True) -> bytes:
         """The face as the model sees it, as PNG."""
-        return encode_png(self._one(image, detect)[0].pixels, compress=False)
+        return encode_png(only(self._subjects([image], detect))[0].pixels, compress=False)
 
     def project(self, image: PictureSource, k: int | None = None, detect: bool = True) -> answers.Projection:
-        return projection(self.model, usable(self.model, k), *self._one(image, detect))
+        return only(self.project_each([image], k, detect))
 
     def reconstruct(
         self, image: PictureSource, k: int | None = 25, detect: bool = True
     ) -> answers.Reconstruction:
-        return reconstruction(self.model, usable(self.model, k), *self._one(image, detect))
+        return only(self.reconstruct_each([image], k, detect))
 
     def reconstruct_coefficients(
         self, coefficients: Sequence[float] | Vector, k: int | None = None
@@ -155,7 +159,7 @@ class Engine:
         return synthesis(self.model, usable(self.model, k), coefficients)
 
     def is_face(self, image: PictureSource, detect: bool = True) -> answers.FaceVerdict:
-        return verdict(self.model, *self._one(image, detect))
+        return only(self.is_face_each([image], detect))
 
     # Who it is
 
@@ -171,9 +175,7 @@ class Engine:
         detect: bool = True,
         false_accept_rate: float | None = None,
     ) -> answers.Identification:
-        rate = self._rate(false_accept_rate)
-        faces = self._to_identify(image, detect)
-        return answers.Identification(self._identified(faces, top, neighbors, rate), self.id)
+        return only(self.identify_each([image], top, neighbors, detect, false_accept_rate))
 
     def verify(
         self,
@@ -189,7 +191,7 @@ class Engine:
             raise InvalidInputError("Give either a label or another picture to verify against, and not both.")
         if calibration is None:
             raise ConflictError("A model trained with --classify cannot verify. Train one without it.")
-        face = self._subject(image, detect, "image")
+        face = self._to_verify(image, detect, "image")
         features = matcher.describe([face.pixels])
         vectors = matcher.transform(features)
         if other is None:
@@ -197,7 +199,7 @@ class Engine:
             assert search.chosen is not None
             distance, case = search.chosen.distance, _case(search.chosen, search)
         else:
-            theirs = matcher.embed([self._subject(other, detect, "other").pixels])
+            theirs = matcher.embed([self._to_verify(other, detect, "other").pixels])
             distance = float(distances(vectors, theirs, matcher.geometry)[0, 0])
             case = Suspect(enrolled=True), NOBODY
         threshold = calibration.threshold(*case, 1, rate, matcher.novelty(features[0]))
@@ -228,7 +230,7 @@ class Engine:
         added, known, refused = add_in_batches(self.gallery, faces)
         return BulkEnrolment(added, known, skipped + [Skipped(*refusal) for refusal in refused])
 
-    # Many pictures, on every core: answers in order, and an error in the place of a bad picture
+    # Many pictures: answers in order, and an error in the place of a bad picture
 
     def identify_batch(
         self,
@@ -237,45 +239,95 @@ class Engine:
         neighbors: int = 1,
         detect: bool = True,
         false_accept_rate: float | None = None,
-    ) -> list[answers.Identification | EigenfacesError]:
-        rate = self._rate(false_accept_rate)
-
-        def answer(chunk: Sequence[PictureSource]) -> list[answers.Identification | EigenfacesError]:
-            found = attempt_each(partial(self._to_identify, detect=detect), chunk)
-            together = [face for faces in found if isinstance(faces, list) for face in faces]
-            named = iter(self._identified(together, top, neighbors, rate))
-            return [
-                answers.Identification(list(islice(named, len(faces))), self.id)
-                if isinstance(faces, list)
-                else faces
-                for faces in found
-            ]
-
-        return [result for some in in_parallel(answer, list(images)) for result in some]
+    ) -> Results[answers.Identification]:
+        """On every core."""
+        options = top, neighbors, detect, false_accept_rate
+        return list(chain(*in_parallel(lambda some: self.identify_each(some, *options), list(images))))
 
     def project_batch(
         self, images: Iterable[PictureSource], k: int | None = None, detect: bool = True
-    ) -> list[answers.Projection | EigenfacesError]:
-        return answer_each(partial(self.project, k=k, detect=detect), list(images))
+    ) -> Results[answers.Projection]:
+        """On every core."""
+        return list(chain(*in_parallel(lambda some: self.project_each(some, k, detect), list(images))))
+
+    # A few pictures, on the calling thread. They share each pass over the model's arrays.
+
+    def project_each(self, images: Images, k: int | None, detect: bool) -> Results[answers.Projection]:
+        return all_at_once(
+            partial(projections, self.model, usable(self.model, k)), self._subjects(images, detect)
+        )
+
+    def reconstruct_each(
+        self, images: Images, k: int | None, detect: bool
+    ) -> Results[answers.Reconstruction]:
+        answer = partial(reconstructions, self.model, usable(self.model, k))
+        return all_at_once(answer, self._subjects(images, detect))
+
+    def is_face_each(self, images: Images, detect: bool) -> Results[answers.FaceVerdict]:
+        return all_at_once(partial(verdicts, self.model), self._subjects(images, detect))
+
+    def identify_each(
+        self, images: Images, top: int, neighbors: int, detect: bool, false_accept_rate: float | None
+    ) -> Results[answers.Identification]:
+        rate = self._rate(false_accept_rate)
+        if not self.model.known.ids and not self.gallery.counts()[0]:
+            raise ConflictError(
+                "This model was trained without labels, so it knows nobody. "
+                "Enrol someone, or train on a folder for each person."
+            )
+
+        def to_identify(picture: Picture, faces: list[FramedFace]) -> list[FramedFace]:
+            always_answers = self.model.calibration is None  # as a classifier does
+            return faces or ([self.model.framing.whole(picture)] if always_answers else [])
+
+        def answer(found: list[list[FramedFace]]) -> list[answers.Identification]:
+            named = iter(self._identified(list(chain(*found)), top, neighbors, rate))
+            return [answers.Identification(list(islice(named, len(faces))), self.id) for faces in found]
+
+        return all_at_once(answer, self._located(images, detect, to_identify))
 
     def _open(self, image: PictureSource) -> Picture:
         return open_picture(image, self.limits)
 
-    def _faces(self, picture: Picture, detect: bool) -> list[FramedFace]:
+    def _faces(self, picture: Picture, detect: bool, whole: FramedFace | None = None) -> list[FramedFace]:
         if not detect:
             return [self.model.framing.whole(picture)]
-        return locate_faces(picture, self.model, self.limits.max_faces, self._is_familiar)
+        return locate_faces(picture, self.model, self.limits.max_faces, self._is_familiar, whole)
+
+    def _located(
+        self, images: Images, detect: bool, choose: Callable[[Picture, list[FramedFace]], T]
+    ) -> Results[T]:
+        """What `choose` makes of each picture's faces. Ready crops take the face check together."""
+        crops: list[Picture] = []
+
+        def start(image: PictureSource) -> T | Picture:
+            picture = self._open(image)
+            if detect and (picture.width, picture.height) == self.model.framing.size:
+                picture.pixels(self.model.framing.tone)  # now, so that damage stays this picture's own error
+                crops.append(picture)
+                return picture
+            return choose(picture, self._faces(picture, detect))
+
+        def finish(item: T | Picture | EigenfacesError) -> T | EigenfacesError:
+            return (
+                choose(item, self._faces(item, detect, next(wholes))) if isinstance(item, Picture) else item
+            )
+
+        started = attempt_each(start, images)
+        wholes = iter(checked_crops(crops, self.model) if crops else ())
+        return attempt_each(finish, started)
+
+    def _subjects(self, images: Images, detect: bool) -> Results[Subject]:
+        def most_prominent(picture: Picture, faces: list[FramedFace]) -> Subject:
+            return (faces[0], faces[0].box) if faces else (self.model.framing.whole(picture), None)
+
+        return self._located(images, detect, most_prominent)
 
     def _is_familiar(self, face: FramedFace) -> bool:
         [identified] = self._identified([face], 1, 1, _FAMILIAR_RATE)
         return identified.threshold is not None and identified.label is not None
 
-    def _one(self, image: PictureSource, detect: bool) -> tuple[FramedFace, answers.Box | None]:
-        picture = self._open(image)
-        faces = self._faces(picture, detect)
-        return (faces[0], faces[0].box) if faces else (self.model.framing.whole(picture), None)
-
-    def _subject(self, image: PictureSource, detect: bool, name: str) -> FramedFace:
+    def _to_verify(self, image: PictureSource, detect: bool, name: str) -> FramedFace:
         try:
             if faces := self._faces(self._open(image), detect):
                 return faces[0]
@@ -287,17 +339,6 @@ class Engine:
         face = clear_subject(picture, self._faces(picture, detect))
         vector = self.model.matcher.embed([face.pixels])[0]
         return NewFace(label, face_id(picture), *keepsake(picture, face), vector), face.box
-
-    def _to_identify(self, image: PictureSource, detect: bool) -> list[FramedFace]:
-        picture = self._open(image)
-        if not self.model.known.ids and not self.gallery.counts()[0]:
-            raise ConflictError(
-                "This model was trained without labels, so it knows nobody. "
-                "Enrol someone, or train on a folder for each person."
-            )
-        faces = self._faces(picture, detect)
-        # A classifier always answers.
-        return faces if faces or self.model.calibration else [self.model.framing.whole(picture)]
 
     def _identified(
         self, faces: list[FramedFace], top: int, neighbors: int, rate: float

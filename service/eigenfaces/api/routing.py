@@ -41,6 +41,8 @@ class DirectRoute(APIRoute):
         self._dependencies = [
             (each.name, each.call) for each in self.dependant.dependencies if each.name and each.call
         ]
+        if self.dependant.request_param_name:
+            self._dependencies.append((self.dependant.request_param_name, lambda call: call))
         names = [each.name for each in (*self.dependant.path_params, *self.dependant.query_params)]
         self._parameters = Parameters(endpoint, names)
 
@@ -107,7 +109,7 @@ class DirectRoute(APIRoute):
 
 
 class PictureRoute(DirectRoute):
-    """Changes nothing, so a quick picture is answered in less time than a thread would take to wake."""
+    """Changes nothing, so a quick picture may be answered on the event loop."""
 
     def lane_for(self, call: Call, arguments: Arguments) -> Lane | None:
         pictures = [each for each in arguments.values() if isinstance(each, Picture)]

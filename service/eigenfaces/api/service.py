@@ -1,5 +1,8 @@
 """What one worker's requests share, and what each request knows."""
 
+from collections.abc import Awaitable
+from typing import Any, TypeVar
+
 from fastapi import Request
 
 from eigenfaces.api.counters import Counters
@@ -9,7 +12,12 @@ from eigenfaces.api.lanes import Lanes
 from eigenfaces.api.logs import AccessLog
 from eigenfaces.api.reloading import LiveEngine
 from eigenfaces.api.settings import Settings
+from eigenfaces.api.together import Question, Together
+from eigenfaces.core.parallel import only
 from eigenfaces.engine import Engine
+from eigenfaces.imaging.decode import Picture
+
+T = TypeVar("T")
 
 
 class Service:
@@ -18,6 +26,7 @@ class Service:
         self.counters = counters
         self.intake = Intake(settings)
         self.lanes = Lanes(settings)
+        self.together = Together()
         self.access_log = AccessLog(settings.json_logs)
         self.live = LiveEngine(settings)
 
@@ -32,3 +41,10 @@ class Call(Request):
     service: Service
     engine: Engine
     content: Form
+
+    def ask(self, question: Question[T], picture: Picture, *options: Any) -> Awaitable[T]:
+        """A quick picture is answered on the event loop, in less time than a thread would take to wake."""
+        if self.engine.is_quick(picture):
+            return self.service.together.ask(question, picture, options)
+        lane = self.service.lanes.for_pixels(picture.width * picture.height)
+        return lane.run(lambda: only(question([picture], *options)), self.receive)

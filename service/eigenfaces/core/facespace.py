@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigenfaces.core.arrays import Matrix, Rows, Vector
+from eigenfaces.core.products import dot_rows
 from eigenfaces.errors import InvalidInputError
 
 DEFAULT_COMPONENTS = 150
@@ -62,7 +63,7 @@ class FaceSpace:
 
     def project(self, faces: ArrayLike, k: int | None = None) -> Matrix:
         """The coefficients of one face, or of one face a row, on the first `k` eigenfaces."""
-        return self._offsets(faces) @ self._leading(k).T
+        return dot_rows(self._offsets(faces), self._leading(k))
 
     def reconstruct(self, coefficients: ArrayLike) -> Matrix:
         """The face, or faces, with these coefficients on the leading eigenfaces."""
@@ -89,14 +90,20 @@ class FaceSpace:
         norms: Vector = np.sqrt(np.vecdot(missed, missed))
         return norms
 
-    def measure(self, face: ArrayLike, k: int | None = None) -> tuple[Vector, float]:
-        """One face's coefficients and residual, mostly in a single pass over the basis."""
-        offsets = self._offsets(face)
-        coefficients = self._leading(k) @ offsets
-        whole = float(offsets @ offsets)
-        missed = whole - float(coefficients @ coefficients)
-        exact_enough = self.scale is None and missed > 0.02 * whole
-        return coefficients, missed**0.5 if exact_enough else float(self.residual(face, k))
+    def measure(self, faces: NDArray[Any], k: int | None = None) -> list[tuple[Vector, float]]:
+        """Each row's coefficients and residual, mostly in a single pass over the basis."""
+        offsets = self._offsets(faces)
+        coefficients = dot_rows(offsets, self._leading(k))
+        wholes, kept = np.vecdot(offsets, offsets).tolist(), np.vecdot(coefficients, coefficients).tolist()
+        return [
+            (
+                own,
+                (whole - part) ** 0.5
+                if self.scale is None and part < 0.98 * whole
+                else float(self.residual(face, k)),
+            )
+            for face, own, whole, part in zip(faces, coefficients, wholes, kept, strict=True)
+        ]
 
     def _leading(self, k: int | None) -> Matrix:
         if k is None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 from typing import TypeVar
@@ -13,7 +13,7 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 _CHUNK_SECONDS = 0.02  # long enough to hide the hand-over between threads, short enough to share out evenly
-_LARGEST_CHUNK = 64
+_LARGEST_CHUNK = 16
 
 
 def in_parallel(work: Callable[[Sequence[S]], list[T]], items: Sequence[S]) -> Generator[list[T], None, None]:
@@ -67,3 +67,20 @@ def answer_each(answer: Callable[[S], T], items: Sequence[S]) -> list[T | Eigenf
     return [
         result for some in in_parallel(lambda chunk: attempt_each(answer, chunk), items) for result in some
     ]
+
+
+def only(results: Sequence[T | EigenfacesError]) -> T:
+    """The answer for a single item. Its error is raised."""
+    [result] = results
+    if isinstance(result, EigenfacesError):
+        raise result
+    return result
+
+
+def all_at_once(
+    answer: Callable[[list[S]], Iterable[T]], items: Sequence[S | EigenfacesError]
+) -> list[T | EigenfacesError]:
+    """One call answers every item that is not already an error. The errors keep their places."""
+    sound = [item for item in items if not isinstance(item, EigenfacesError)]
+    answers = iter(answer(sound) if sound else ())
+    return [item if isinstance(item, EigenfacesError) else next(answers) for item in items]

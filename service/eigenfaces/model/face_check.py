@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenfaces.core.arrays import Matrix, Vector
+from eigenfaces.core.products import dot_rows
 from eigenfaces.imaging.features import Crops, outline_features
 
 
@@ -21,6 +22,6 @@ class FaceCheck:
 
     def residuals(self, features: Matrix) -> Vector:
         """What the space leaves unexplained of unit rows: from 0 to 1, which a flat picture gets."""
-        explained = features @ self.basis.T
+        explained = dot_rows(features, self.basis)
         residuals: Vector = np.sqrt(np.maximum(1 - np.vecdot(explained, explained), 0))
         return residuals

@@ -17,15 +17,32 @@ _CLEAR_LEAD = 1.5  # in prominence
 NO_FACE = "No face was found in the picture. Use a clearer, frontal one, or detect=false for a ready crop."
 
 
+def checked_crops(pictures: list[Picture], model: Model) -> list[FramedFace]:
+    """Pictures taken whole, each with its score from the face check."""
+    crops = [model.framing.whole(picture) for picture in pictures]
+    for crop, score in zip(
+        crops, model.face_check.scores([crop.pixels for crop in crops]).tolist(), strict=True
+    ):
+        crop.score = score
+    return crops
+
+
 def locate_faces(
-    picture: Picture, model: Model, max_faces: int, is_familiar: Callable[[FramedFace], bool]
+    picture: Picture,
+    model: Model,
+    max_faces: int,
+    is_familiar: Callable[[FramedFace], bool],
+    whole: FramedFace | None = None,
 ) -> list[FramedFace]:
-    """Every face, the most prominent first. A doubtful one counts if it looks like someone who is known."""
+    """Every face, the most prominent first. A doubtful one counts if it looks like someone who is known.
+
+    `whole` is what `checked_crops` made of the picture, if that is done already.
+    """
     framing, check = model.framing, model.face_check
-    whole, score = None, 1.0
-    if framing.could_be_crop(picture):
-        whole = framing.whole(picture)
-        score = whole.score = float(check.scores([whole.pixels])[0])
+    if whole is None and framing.could_be_crop(picture):
+        [whole] = checked_crops([picture], model)
+    score = whole.score if whole and whole.score is not None else 1.0
+    if whole:
         if (picture.width, picture.height) != framing.size:
             if score <= min(check.threshold, _CLEARLY_A_FACE):
                 return [whole]

@@ -11,6 +11,7 @@ from eigenfaces.core.arrays import Matrix, Vector
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.metric import Shrinkage
 from eigenfaces.core.neighbours import Geometry, unit_length
+from eigenfaces.core.products import dot_rows
 from eigenfaces.imaging.features import Crops, texture_features
 
 
@@ -70,7 +71,7 @@ class FisherMatcher(Matcher):
     directions: Matrix
 
     def transform(self, features: Matrix) -> Matrix:
-        return self.space.project(features) @ self.directions
+        return dot_rows(self.space.project(features), self.directions.T)
 
     def arrays(self) -> dict[str, Matrix]:
         return {"directions": self.directions}

@@ -1,4 +1,4 @@
-"""What the face space says of one framed face."""
+"""What the face space says of framed faces."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenfaces.core.answers import Box, FaceVerdict, Projection, Reconstruction
-from eigenfaces.core.arrays import Vector
+from eigenfaces.core.arrays import Pixels, Vector
 from eigenfaces.errors import InvalidInputError
 from eigenfaces.imaging.encode import encode_png
 from eigenfaces.model.framing import FramedFace
 from eigenfaces.model.model import Model
 from eigenfaces.model.pictures import as_pixels
+
+Subject = tuple[FramedFace, Box | None]  # without a box, it is a whole picture in which no face was found
 
 _BEST_PSNR = 100.0  # stands in for infinity, which JSON lacks
 
@@ -22,26 +24,37 @@ def usable(model: Model, k: int | None) -> int:
     return model.space.components if k is None else min(k, model.space.components)
 
 
-def projection(model: Model, k: int, face: FramedFace, box: Box | None) -> Projection:
-    coefficients, residual = model.space.measure(face.pixels.ravel(), k)
-    return Projection(k, coefficients.tolist(), residual, box, model.id)
+def projections(model: Model, k: int, subjects: list[Subject]) -> list[Projection]:
+    measured = model.space.measure(_matrix(subjects), k)
+    return [
+        Projection(k, coefficients.tolist(), residual, box, model.id)
+        for (_, box), (coefficients, residual) in zip(subjects, measured, strict=True)
+    ]
 
 
-def verdict(model: Model, face: FramedFace, box: Box | None) -> FaceVerdict:
-    check = model.face_check
-    score = float(check.scores([face.pixels])[0]) if face.score is None else face.score
-    coefficients, residual = model.space.measure(face.pixels.ravel())
-    distance = math.sqrt(coefficients @ coefficients)
-    return FaceVerdict(score <= check.threshold, score, check.threshold, residual, distance, box, model.id)
+def verdicts(model: Model, subjects: list[Subject]) -> list[FaceVerdict]:
+    check, answers = model.face_check, []
+    for (face, box), (coefficients, residual) in zip(
+        subjects, model.space.measure(_matrix(subjects)), strict=True
+    ):
+        score = float(check.scores([face.pixels])[0]) if face.score is None else face.score
+        distance = math.sqrt(coefficients @ coefficients)
+        answers.append(
+            FaceVerdict(score <= check.threshold, score, check.threshold, residual, distance, box, model.id)
+        )
+    return answers
 
 
-def reconstruction(model: Model, k: int, face: FramedFace, box: Box | None) -> Reconstruction:
-    values = face.pixels.ravel()
-    rebuilt = model.space.reconstruct(model.space.project(values, k))
-    errors = values - rebuilt
-    mse = float(errors @ errors) / len(errors)
-    psnr = min(10 * math.log10(255**2 / max(mse, 1e-12)), _BEST_PSNR)
-    return Reconstruction(k, _png(model, rebuilt), mse, psnr, _explained(model, k), box, model.id)
+def reconstructions(model: Model, k: int, subjects: list[Subject]) -> list[Reconstruction]:
+    explained, answers = _explained(model, k), []
+    for (face, box), (coefficients, residual) in zip(
+        subjects, model.space.measure(_matrix(subjects), k), strict=True
+    ):
+        mse = residual**2 / face.pixels.size
+        psnr = min(10 * math.log10(255**2 / max(mse, 1e-12)), _BEST_PSNR)
+        image = _png(model, model.space.reconstruct(coefficients))
+        answers.append(Reconstruction(k, image, mse, psnr, explained, box, model.id))
+    return answers
 
 
 def synthesis(model: Model, k: int, coefficients: Sequence[float] | Vector) -> Reconstruction:
@@ -50,6 +63,10 @@ def synthesis(model: Model, k: int, coefficients: Sequence[float] | Vector) -> R
         rebuilt = model.space.reconstruct(coefficients[:k])
     k = min(k, len(coefficients))
     return Reconstruction(k, _png(model, rebuilt), None, None, _explained(model, k), None, model.id)
+
+
+def _matrix(subjects: list[Subject]) -> Pixels:
+    return np.array([face.pixels.ravel() for face, _ in subjects])
 
 
 def _png(model: Model, values: Vector) -> bytes:

@@ -1,5 +1,6 @@
 """Questions about one picture."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -18,6 +19,7 @@ from eigenfaces.api.inputs import (
 )
 from eigenfaces.api.responses import PNG, png
 from eigenfaces.api.routing import PictureRoute
+from eigenfaces.api.service import Call
 from eigenfaces.core.answers import (
     Detection,
     FaceVerdict,
@@ -31,8 +33,8 @@ router = APIRouter(route_class=PictureRoute, tags=["pictures"])
 
 
 @router.post("/identify")
-def identify(
-    engine: CurrentEngine,
+async def identify(
+    call: Call,
     picture: OnePicture,
     top: Top = 3,
     neighbors: Neighbors = 1,
@@ -40,7 +42,7 @@ def identify(
     false_accept_rate: FalseAcceptRate = None,
 ) -> Identification:
     """Name every face in the picture. A stranger's `label` is null."""
-    return engine.identify(picture, top, neighbors, detect, false_accept_rate)
+    return await call.ask(call.engine.identify_each, picture, top, neighbors, detect, false_accept_rate)
 
 
 @router.post("/verify")
@@ -65,22 +67,20 @@ def detect(engine: CurrentEngine, picture: OnePicture, detect: Detect = True) ->
 
 
 @router.post("/is-face")
-def is_face(engine: CurrentEngine, picture: OnePicture, detect: Detect = True) -> FaceVerdict:
+async def is_face(call: Call, picture: OnePicture, detect: Detect = True) -> FaceVerdict:
     """Judge whether the picture is a face, by how well the eigenfaces rebuild it."""
-    return engine.is_face(picture, detect)
+    return await call.ask(call.engine.is_face_each, picture, detect)
 
 
 @router.post("/project")
-def project(
-    engine: CurrentEngine, picture: OnePicture, k: Components = None, detect: Detect = True
-) -> Projection:
+async def project(call: Call, picture: OnePicture, k: Components = None, detect: Detect = True) -> Projection:
     """The face's coordinates along the first `k` eigenfaces; by default, along all."""
-    return engine.project(picture, k, detect)
+    return await call.ask(call.engine.project_each, picture, k, detect)
 
 
 @router.post("/reconstruct", response_model=Reconstruction, responses=PNG)
-def reconstruct(
-    engine: CurrentEngine,
+async def reconstruct(
+    call: Call,
     source: PictureOrCoefficients,
     as_png: PrefersPng,
     k: Components = None,
@@ -91,9 +91,10 @@ def reconstruct(
     With `Accept: image/png` the answer is the picture itself.
     """
     if isinstance(source, list):
-        rebuilt = engine.reconstruct_coefficients(source, k)
+        rebuild = partial(call.engine.reconstruct_coefficients, source, k)
+        rebuilt = await call.service.lanes.for_pixels(0).run(rebuild, call.receive)
     else:
-        rebuilt = engine.reconstruct(source, k or 25, detect)
+        rebuilt = await call.ask(call.engine.reconstruct_each, source, k or 25, detect)
     return png(rebuilt.image) if as_png else rebuilt
 
 
