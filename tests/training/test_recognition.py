@@ -160,3 +160,10 @@ def test_strangers_from_a_new_camera_are_not_taken_for_the_first_person_enrolled
         engine.enroll(portrait, f"new {number}")
     faces = [face for answer in engine.identify_batch(portraits[3:]) for face in answer.faces]
     assert np.mean([face.label is not None for face in faces]) <= 0.015
+
+
+def test_a_few_pictures_together_get_the_very_answers_that_they_get_alone(engine):
+    pictures = [crop(n, 6) for n in range(1, 17)]
+    assert engine.identify_each(pictures, 3, 1, True, None) == list(map(engine.identify, pictures))
+    assert engine.project_each(pictures, None, True) == list(map(engine.project, pictures))
+    assert engine.is_face_each(pictures, True) == list(map(engine.is_face, pictures))

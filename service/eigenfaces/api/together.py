@@ -26,7 +26,8 @@ class Together:
         group = self._waiting.get(topic)
         if group is None or len(group) == FEW:
             group = self._waiting[topic] = []
-            loop.call_soon(self._answer, topic, group)
+            # Two turns on, so that requests which the loop reads in this turn are parsed by then.
+            loop.call_soon(loop.call_soon, self._answer, topic, group)
         future: asyncio.Future[T] = loop.create_future()
         group.append((picture, future))
         return future

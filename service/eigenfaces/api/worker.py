@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import pickle
 import signal
 import socket
@@ -44,6 +45,8 @@ class Worker(uvicorn.Server):
         threadpool_limits(1)
         cv2.setNumThreads(1)
         sys.setswitchinterval(0.001)  # the longest that a busy thread may keep the event loop waiting
+        gc.freeze()  # what is loaded by now stays, so no collection need look at it again
+        gc.set_threshold(5000)
         super().__init__(
             uvicorn.Config(
                 app,

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenfaces.core.arrays import Indices, Matrix, Vector
 from eigenfaces.core.facespace import FaceSpace
-from eigenfaces.core.products import FEW, row_blocks
+from eigenfaces.core.products import dot_rows
 
 _DIRECTIONS = 500
 _RIDGE = 0.5  # in units of the mean variance of a feature
@@ -55,14 +55,7 @@ class Shrinkage:
         return cls(space.basis, 1 - np.sqrt(floor / (floor + space.eigenvalues)))
 
     def apply(self, vectors: Matrix) -> Matrix:
-        if len(vectors) > FEW:
-            return vectors - (vectors @ self.directions.T * self.removed) @ self.directions
-        # As in `dot_rows`, and each block serves both products while it is at hand.
-        shrunk = vectors[:, None].astype(np.float32)
-        for rows in row_blocks(self.directions):
-            block = self.directions[rows]
-            shrunk -= (vectors[:, None] @ block.T * self.removed[rows]) @ block
-        return shrunk[:, 0]
+        return vectors - dot_rows(dot_rows(vectors, self.directions) * self.removed, self.directions.T)
 
 
 def fisher_directions(vectors: Matrix, owners: Indices) -> Matrix:

@@ -1,18 +1,8 @@
-"""Products of a few vectors with a large matrix, whose time goes on reading that matrix from memory."""
-
-from collections.abc import Iterator
-
-import numpy as np
+"""Products of a few vectors with a large matrix."""
 
 from eigenfaces.core.arrays import Matrix
 
 FEW = 16
-_BLOCK_VALUES = 150_000  # stays in a core's own cache
-
-
-def row_blocks(matrix: Matrix) -> Iterator[slice]:
-    step = max(_BLOCK_VALUES // matrix.shape[1] // 4 * 4, 4)  # BLAS takes four rows at a time
-    return (slice(start, start + step) for start in range(0, max(len(matrix), 1), step))
 
 
 def dot_rows(vectors: Matrix, matrix: Matrix) -> Matrix:
@@ -22,5 +12,4 @@ def dot_rows(vectors: Matrix, matrix: Matrix) -> Matrix:
     """
     if vectors.ndim == 2 and len(vectors) > FEW:
         return vectors @ matrix.T
-    columns = vectors[..., None]
-    return np.concatenate([(matrix[rows] @ columns)[..., 0] for rows in row_blocks(matrix)], axis=-1)
+    return (matrix @ vectors[..., None])[..., 0]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -112,9 +113,9 @@ class Index(ABC):
         sampled = len(table) > 2 * SAMPLE
         others = np.flatnonzero(table["lot"] < SAMPLE / len(table)) if sampled else np.arange(len(table))
         distances = self._person_distances(vector, top, others, asked)
-        nearest = [self._match(vector, row, distances) for row in smallest(distances, top).tolist()]
+        nearest = self._matches(vector, smallest(distances, top).tolist(), distances)
         nearest.sort(key=lambda match: (match.distance, match.label))
-        match = self._match(vector, asked[0], distances) if asked else nearest[0]
+        match = self._matches(vector, asked, distances)[0] if asked else nearest[0]
         others = others[others != table.rows[self.people[match.label]]]
         return Search(
             len(table),
@@ -125,14 +126,21 @@ class Index(ABC):
             table["enrolled"][others],
         )
 
-    def _match(self, vector: Vector, row: int, distances: Vector) -> Match:
-        member = self._people_table.items[row]
-        faces = self._likely_faces(vector, list(member.faces.values()), 1)
-        to_faces = self._face_distances(vector, faces)
-        best = to_faces.argmin()
-        distance = self._reported(float(distances[row]), float(to_faces[best]))
-        length = float(self._people_table["mean_length"][row])
-        return Match(member.label, distance, faces[best].id, len(member.faces), member.enrolled, length)
+    def _matches(self, vector: Vector, rows: list[int], distances: Vector) -> list[Match]:
+        members, lengths = self._people_table.items, self._people_table["mean_length"]
+        albums = [self._likely_faces(vector, list(members[row].faces.values()), 1) for row in rows]
+        # A few people at a time: one pass is quicker than one each, and all of them might not fit in memory.
+        passes = (list(chain(*albums[start : start + 8])) for start in range(0, len(albums), 8))
+        to_faces = chain.from_iterable(self._face_distances(vector, faces).tolist() for faces in passes)
+        matches = []
+        for row, faces in zip(rows, albums, strict=True):
+            member, own = members[row], list(islice(to_faces, len(faces)))
+            best = min(own)
+            distance, face_id = self._reported(distances.item(row), best), faces[own.index(best)].id
+            matches.append(
+                Match(member.label, distance, face_id, len(member.faces), member.enrolled, lengths.item(row))
+            )
+        return matches
 
     def _nearest_faces(self, vector: Vector, count: int) -> list[Face]:
         faces = self._likely_faces(vector, self._face_table.items, count)

@@ -91,13 +91,14 @@ def _evenly_lit(logs: Stack, finest: float, coarsest: float, region: float) -> S
     """After Tan and Triggs: a band of the logarithm's detail, with the contrast of each region made equal."""
     detail = blurred(logs, finest) - blurred(logs, coarsest)
     contrast = blurred(np.abs(detail), region)
-    return detail / (contrast + 0.3 * contrast.mean(axis=(1, 2), keepdims=True) + 1e-3)
+    detail /= contrast + 0.3 * contrast.mean(axis=(1, 2), keepdims=True) + 1e-3
+    return detail
 
 
 def _folded(histograms: Stack, mirrored_bins: Indices) -> Stack:
     """The mean of the face's two halves, with a length of about 1. It halves both the noise and the size."""
     count, _, cells, _ = histograms.shape
     half = cells // 2
-    both = histograms[..., :half] + histograms[:, mirrored_bins, :, : half - 1 : -1]
+    both: Stack = histograms[..., :half] + histograms[:, mirrored_bins, :, : half - 1 : -1]
     both *= 0.5 / (cells * half) ** 0.5
-    return np.asarray(both).reshape(count, -1)
+    return both.reshape(count, -1)
