@@ -1,4 +1,4 @@
-"""The household rule's constants, fitted to simulated households and checked on sets that the fit left out.
+"""The household rule's constants, fitted to simulated households and checked on other sets.
 
     EIGENFACES_DATA=DIR scripts/benchmark calibration
 
@@ -87,12 +87,12 @@ def main() -> None:
     print_row("spread", np.polyfit(cohesion, variance**0.5, 1)[::-1].round(3), thresholds.SPREAD_LINE)
 
     portraits = find_pictures(data_set("congress/db"), DatasetOptions(label_regex=r"^(\d+)"))
-    left_out = {
+    checked = {
         "yale-b, frontal light (left out)": households(frontal_yale_b()),
-        "congress, one photo each (left out)": households(read_faces(portraits, OPTIONS)),
+        "congress, one photo each (sets STUDIO_COHESION)": households(read_faces(portraits, OPTIONS)),
     }
     print_heading("With the constants in use", "Data", "People", "Named", "Strangers named")
-    for name, some in (fitted | left_out).items():
+    for name, some in (fitted | checked).items():
         for size in SIZES:
             named, fooled = np.mean([(h.named, h.strangers_named) for h in some if h.size == size], axis=0)
             print_row(name, size, "" if np.isnan(named) else f"{named:.0%}", f"{fooled:.1%}")

@@ -26,7 +26,7 @@ AVERAGING = 0.75  # the spread falls with this power of the length of a person's
 # The more alike one person's pictures are, the more alike strangers from that camera look too.
 # Both are straight lines in the cohesion: the mean cosine between two faces of one person.
 LEVEL_LINE, SPREAD_LINE = (0.025, 0.255), (0.035, 0.118)
-STUDIO_COHESION = 0.45  # assumed where it cannot be measured
+STUDIO_COHESION = 0.52  # assumed where it cannot be measured; it holds the rate on official portraits
 _COHESION_RANGE = (0.15, 0.55)
 _LEAST_ASSUMED = 0.24
 
