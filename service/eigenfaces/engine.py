@@ -31,6 +31,7 @@ from eigenfaces.gallery.index import Match, Search
 from eigenfaces.gallery.location import default_gallery
 from eigenfaces.imaging.decode import Picture, PictureSource, open_picture
 from eigenfaces.imaging.encode import encode_png
+from eigenfaces.model.array_files import page_out
 from eigenfaces.model.framing import FramedFace, face_id
 from eigenfaces.model.keepsake import keepsake, reframed
 from eigenfaces.model.locate import NO_FACE, checked_crops, clear_subject, locate_faces
@@ -72,6 +73,7 @@ class Engine:
             known.labels,
             known.vectors[:],
             lambda row: encode_png(known.pixels[row]),
+            partial(page_out, known.vectors),
         )
         self.gallery = Gallery(
             gallery, training, lambda *kept: model.matcher.embed([reframed(model, *kept)])[0], limits

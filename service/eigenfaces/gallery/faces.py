@@ -21,6 +21,7 @@ class TrainingFaces:
     labels: Sequence[str]
     vectors: Matrix
     picture: Callable[[int], bytes]  # a row's face, as PNG
+    page_out: Callable[[], None] = lambda: None  # gives back the memory of the vectors read so far
 
 
 @dataclass

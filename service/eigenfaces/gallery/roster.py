@@ -1,7 +1,7 @@
 """Who is known: the store's enrolments, renames and deletions, laid over a model's training faces."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +17,7 @@ from eigenfaces.gallery.keys import Keys
 from eigenfaces.gallery.store import Revision
 
 INDEXES: dict[Geometry, type[Index]] = {"cosine": CosineIndex, "euclidean": EuclideanIndex}
+_PAGE_OUT_AFTER = 4096  # faces: the index reads every vector once, and few of them ever again
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +68,7 @@ class Roster:
         self._deleted.update(key for key in deleted if key in self.trained)
         for key, vector in vectors.items():
             self._enrolled[key] = Face(key, changes.enrolled[key], vector, enrolled=True)
-        self.index.update(before, filter(None, map(self._wanted, touched)))
+        self.index.update(before, self._all_wanted(touched))
         self.head, self._filled = changes.head, True
 
     def live(self, key: str) -> Face | None:
@@ -86,6 +87,12 @@ class Roster:
     def was_trained_on(self, member: Member) -> bool:
         in_folder = any(folder.shown_as == member.label for folder in self.folders.values())
         return in_folder or any(self.key(face) in self.trained for face in member.faces.values())
+
+    def _all_wanted(self, keys: Iterable[str]) -> Iterator[Face]:
+        for count, face in enumerate(filter(None, map(self._wanted, keys)), 1):
+            yield face
+            if count % _PAGE_OUT_AFTER == 0:
+                self._training.page_out()
 
     def _wanted(self, key: str) -> Face | None:
         """An enrolment outranks a deletion, which it must have followed, and a training face."""

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import math
+import mmap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,3 +48,11 @@ def checksum_of(file: Path) -> str:
 def mapped(file: Path) -> NDArray[Any]:
     # A plain view: the memmap subclass slows every operation on it.
     return np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
+
+
+def page_out(array: Any) -> None:
+    """Drop a mapped array from resident memory. It comes back, a page at a time, as it is used."""
+    while isinstance(array, np.ndarray):
+        array = array.base
+    if isinstance(array, mmap.mmap):
+        array.madvise(mmap.MADV_DONTNEED)
