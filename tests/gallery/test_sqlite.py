@@ -271,3 +271,24 @@ def test_workers_start_afresh_when_the_file_is_removed(opened, path):
         assert contents(gallery) == MODEL.labels
         gallery.add([MODEL.face(4, "s3")])
         assert ask(idle, "gallery.counts()") == "(3, 4)"
+
+
+def test_a_gallery_opens_on_a_disk_that_is_already_full(opened, path):
+    before = fill(path, [4])
+    code = """
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, -1))
+        model.name = "new"
+        gallery = model.open(location)
+        try:
+            gallery.add([model.face(5, "s4")])
+        except GalleryError as error:
+            print(gallery.counts(), error)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+        model.open(location).add([model.face(5, "s4")])
+        print(gallery.counts())
+        gallery.add([model.face(6, "s4")])
+    """
+    full, with_room = gallery_process.run(path, code)
+    assert full.startswith("(3, 4)") and "The disk is full" in full
+    assert with_room == "(4, 5)"
+    assert contents(opened(MODEL, path)) == before | {5: "s4", 6: "s4"}

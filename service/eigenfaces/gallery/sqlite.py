@@ -21,11 +21,13 @@ PAGE = 2048
 # finds them. A page of padding pushes the columns after it onto overflow pages, which are never copied.
 DIALECT = {"serial": "INTEGER", "bytes": "BLOB", "padding": f"padding BLOB DEFAULT (zeroblob({PAGE})),"}
 RETRY = 0.005  # seconds; SQLite's own waits grow to 100 ms, in which other writers overtake
+NO_ROOM_FOR_INDEX = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE)
 
 
 class SqliteSession:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
+        self.sees_writes = True
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -85,7 +87,7 @@ class SqliteStore:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._explained(), closing(self._connect()) as session:
+        with self._explained(), closing(self._connect_to_read()) as session:
             session.run("BEGIN")
             yield session
 
@@ -116,7 +118,7 @@ class SqliteStore:
             self._stop_watching()
             return None
         before, self._file = self._file, (status.st_ino, status.st_size, status.st_mtime_ns)
-        if self._watcher and before and before[0] == status.st_ino:
+        if self._watcher and self._watcher.sees_writes and before and before[0] == status.st_ino:
             # An error, or a changed file with no new revision, may mean that the file was overwritten
             # behind SQLite's back. A fresh connection will tell.
             with suppress(sqlite3.DatabaseError):
@@ -124,7 +126,7 @@ class SqliteStore:
                 if before == self._file or seen != self._head:
                     return self._head
         self._stop_watching()
-        self._watcher = self._connect()
+        self._watcher = self._connect_to_read()
         if self._version(self._watcher) == 0:
             self._stop_watching()
             return None
@@ -161,6 +163,20 @@ class SqliteStore:
         frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         session = self._open("mode=ro&immutable=1" if frozen else "mode=rw", PATIENCE)
         session.run(f"PRAGMA page_size = {PAGE}")
+        return session
+
+    def _connect_to_read(self) -> SqliteSession:
+        """A full disk has no room for the log's index, but while the log is empty the file is whole."""
+        session = self._connect()
+        try:
+            session.run("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            session.close()
+            log = Path(f"{self._path}-wal")
+            if error.sqlite_errorcode not in NO_ROOM_FOR_INDEX or (log.exists() and log.stat().st_size):
+                raise
+            session = self._open("mode=ro&immutable=1", PATIENCE)
+            session.sees_writes = False
         return session
 
     def _open(self, options: str, timeout: float) -> SqliteSession:
