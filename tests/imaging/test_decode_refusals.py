@@ -179,3 +179,33 @@ def test_huge_pictures_are_refused_under_a_memory_cap(tmp_path):
     command = [sys.executable, "-c", REFUSE_UNDER_A_CAP, *tmp_path.iterdir()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("refused\n" * 9, "")
+
+
+DECODE_UNDER_RISING_CAPS = """
+import resource, sys, cv2, psutil
+from eigenfaces.errors import TooLargeError
+from eigenfaces.imaging.decode import open_picture
+
+cv2.setNumThreads(0)
+for megabytes in range(20, 400, 20):
+    picture = open_picture(sys.argv[1])
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + megabytes * 2**20, -1))
+    try:
+        print(picture.pixels().shape)
+        break
+    except TooLargeError as error:
+        print(error)
+    resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an enforced limit on address space")
+def test_a_sound_picture_that_memory_cannot_hold_is_not_called_damaged(tmp_path):
+    Image.new("RGBA", (4000, 3000)).save(tmp_path / "clear.png")
+    command = [sys.executable, "-c", DECODE_UNDER_RISING_CAPS, tmp_path / "clear.png"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stderr == ""
+    assert set(done.stdout.splitlines()) == {
+        "There is not enough memory to decode 4000×3000 pixels. Scale the picture down.",
+        "(3000, 4000)",
+    }

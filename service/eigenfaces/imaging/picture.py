@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+import cv2
 import xxhash
 from numpy.typing import NDArray
 
@@ -27,6 +28,12 @@ def check_pixel_count(width: int, height: int, limits: Limits) -> None:
         raise TooLargeError(f"The picture is {width}×{height}. Scale it down to at most {MAX_SIDE:,} a side.")
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    return (
+        error.code == cv2.Error.StsNoMem if isinstance(error, cv2.error) else isinstance(error, MemoryError)
+    )
+
+
 class Picture(ABC):
     """`width` and `height` are those of the upright picture. `data` is its file, if it came from one."""
 
@@ -49,8 +56,16 @@ class Picture(ABC):
         width, height = min(max(width, 1), self.width), min(max(height, 1), self.height)
         pixels = self._decoded.get(tone)
         if pixels is None or pixels.shape[1] < width or pixels.shape[0] < height:
-            stored = self._decode(tone, min(self.width // width, self.height // height))
-            pixels = self._decoded[tone] = turn_upright(in_tone(stored, tone), self._orientation)
+            try:
+                stored = self._decode(tone, min(self.width // width, self.height // height))
+                pixels = self._decoded[tone] = turn_upright(in_tone(stored, tone), self._orientation)
+            except Exception as error:
+                if not is_out_of_memory(error):
+                    raise
+                raise TooLargeError(
+                    f"There is not enough memory to decode {self.width}×{self.height} pixels. "
+                    "Scale the picture down."
+                ) from error
         return pixels
 
     @property

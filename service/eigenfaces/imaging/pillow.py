@@ -15,7 +15,7 @@ from eigenfaces.core.limits import Limits
 from eigenfaces.errors import EigenfacesError, PictureError, TooLargeError
 from eigenfaces.imaging.formats import Format, damaged
 from eigenfaces.imaging.orientation import UPRIGHT, exif_orientation
-from eigenfaces.imaging.picture import Picture, check_pixel_count
+from eigenfaces.imaging.picture import Picture, check_pixel_count, is_out_of_memory
 from eigenfaces.imaging.tones import DEEP_WHITE, WHITE, Tone, on_white, to_eight_bits, white_level
 
 # Image.open would offer the bytes to every plugin that is registered, Ghostscript's among them.
@@ -87,11 +87,13 @@ def _decoder(kind: Format) -> Any:
 def _as_our_errors(kind: str) -> Iterator[None]:
     try:
         yield
-    except (EigenfacesError, MemoryError, ImportError):
+    except (EigenfacesError, ImportError):
         raise
     except Image.DecompressionBombError as error:
         raise TooLargeError(f"The {kind} picture has too many pixels to decode. Scale it down.") from error
     except Exception as error:  # on damaged files the decoders raise anything from SyntaxError to KeyError
+        if is_out_of_memory(error):
+            raise
         raise damaged(kind, error) from error
 
 
