@@ -1,5 +1,7 @@
 """Finding and framing faces, in training and afterwards."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -114,6 +116,12 @@ def test_enrolment_needs_one_clear_subject(household):
 def test_the_contact_sheet_has_a_tile_for_each_face(household):
     sheet = open_picture(contact_sheet(household[1]))
     assert (sheet.width, sheet.height) == (10 * 110 + 6, 2 * 136 + 6)
+
+
+def test_the_contact_sheet_tells_labels_in_any_script_apart(household):
+    face = household[1].take(np.array([0]))
+    labels = ["é", "ë", "ж", "ю", "李", "明"]
+    assert len({contact_sheet(replace(face, labels=[label])) for label in labels}) == len(labels)
 
 
 def test_a_set_without_faces_says_what_to_do(trained, tmp_path):
