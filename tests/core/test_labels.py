@@ -19,6 +19,7 @@ def test_one_spelling():
     ("label", "message"),
     [
         (" ", "is empty"),
+        (7, "A label is text, and this is int"),
         ("x" * 21, "21 characters and the limit is 20"),
         ("a\nb", "U.000A"),
         ("\x1b[31m", "U.001B"),

@@ -12,6 +12,8 @@ _DIRECTION_OVERRIDES = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u20
 
 def clean_label(text: str, max_length: int) -> str:
     """The one spelling of a label, so that a name from macOS equals the same name typed elsewhere."""
+    if not isinstance(text, str):
+        raise InvalidInputError(f"A label is text, and this is {type(text).__name__}. Give str(label).")
     label = unicodedata.normalize("NFC", text).strip()
     if not label:
         raise InvalidInputError("The label is empty. Give the person's name or another identifier.")
