@@ -131,3 +131,7 @@ def test_bootstrap_does_not_take_the_sample_for_broken_pictures(run_cli, tmp_pat
     assert done.returncode == 1
     assert "1.jpg" in done.stderr
     assert not (tmp_path / "models").exists()
+
+
+def test_a_classifier_says_how_to_measure_it(run):
+    assert "not measured: eigenfaces evaluate" in run("train", "photos", "--classify", *EIGEN).stdout

@@ -50,10 +50,12 @@ def describe_model(model: ModelInfo) -> list[str]:
 
 
 def _expectation(model: ModelInfo) -> str:
+    if model.classify:
+        return "not measured: eigenfaces evaluate --classify does that"
     expected = model.expected
     shares = {
         "the right label is nearest for {} of new faces": expected.rank1,
-        "{} are named rightly": expected.named,
+        "{} are named rightly" if expected.rank1 else "{} of new faces are named rightly": expected.named,
         "{} of strangers get a name": expected.false_accept_rate,
     }
     measured = [words.format(percent(share)) for words, share in shares.items() if share is not None]

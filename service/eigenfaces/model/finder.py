@@ -76,7 +76,8 @@ class FaceFinder:
                         _keep_best(hits, *self._examined(pyramid, hit))
                         if len(hits) > max_faces and len(_clear(hits)) > max_faces:
                             raise TooLargeError(
-                                f"The picture shows over {max_faces} faces. Crop it, or raise --max-faces."
+                                f"The picture shows more faces than the limit of {max_faces}. "
+                                "Crop it, or raise --max-faces."
                             )
             least = min((face.size for face in _clear(hits)), default=0.0)
             size /= _STEP if size >= least * _BACKGROUND else _BACKGROUND_STEP

@@ -54,8 +54,9 @@ def expectation(trials: list[Trial], calibration: Calibration, rate: float) -> E
     right = hits(trials)
     named = [ok for trial in trials for ok in trial.lineup.accepts(trial.known, calibration, rate)]
     fooled = [ok for trial in trials for ok in trial.lineup.accepts(trial.strangers, calibration, rate)]
+    contested = hits([trial for trial in trials if len(trial.lineup.people) > 1])  # one is always nearest
     return Expectation(
-        float(right.mean()) if len(right) else None,
+        float(contested.mean()) if len(contested) else None,
         float(np.mean(right * named)) if len(right) else None,
         float(np.mean(fooled)) if len(fooled) * rate >= 0.5 else None,
     )

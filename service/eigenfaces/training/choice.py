@@ -26,7 +26,8 @@ def choose_matcher(
         return *tried(options.matcher), []
     texture = tried("texture")
     if owners.max() == 0 or len(hits(texture[1])) < 10:
-        return *texture, ["Matcher: texture. There are too few pictures to compare it with the others."]
+        lacking = "people" if owners.max() == 0 else "pictures"
+        return *texture, [f"Matcher: texture. There are too few {lacking} to compare it with the others."]
 
     contest = {name: texture if name == "texture" else tried(name) for name in LEARNERS}
     results = {name: hits(trials) for name, (_, trials) in contest.items()}

@@ -144,7 +144,7 @@ def _splits(faces: Faces, test: Faces | None, folds: int, notes: list[str]) -> l
             "Cross-validation needs two pictures of at least one label. Add some, or use --test."
         )
     if alone := len(faces) - sum(len(tested) for _, tested in splits):
-        notes.append(f"{alone} pictures are the only one of their label, and were not tested.")
+        notes.append(f"Pictures not tested, each being the only one of its label: {alone}.")
     return splits
 
 
