@@ -244,13 +244,13 @@ class Engine:
     ) -> Results[answers.Identification]:
         """On every core."""
         options = top, neighbors, detect, false_accept_rate
-        return list(chain(*in_parallel(lambda some: self.identify_each(some, *options), list(images))))
+        return _in_batch(lambda some: self.identify_each(some, *options), images)
 
     def project_batch(
         self, images: Iterable[PictureSource], k: int | None = None, detect: bool = True
     ) -> Results[answers.Projection]:
         """On every core."""
-        return list(chain(*in_parallel(lambda some: self.project_each(some, k, detect), list(images))))
+        return _in_batch(lambda some: self.project_each(some, k, detect), images)
 
     # A few pictures, on the calling thread. They share each pass over the model's arrays.
 
@@ -278,9 +278,12 @@ class Engine:
                 "Enrol someone, or train on a folder for each person."
             )
 
+        classifies = self.model.calibration is None  # and so always answers
+        if classifies and not self.model.framing.shows_faces:
+            detect = False  # its classes are of whole things, whatever face may be on them
+
         def to_identify(picture: Picture, faces: list[FramedFace]) -> list[FramedFace]:
-            always_answers = self.model.calibration is None  # as a classifier does
-            return faces or ([self.model.framing.whole(picture)] if always_answers else [])
+            return faces or ([self.model.framing.whole(picture)] if classifies else [])
 
         def answer(found: list[list[FramedFace]]) -> list[answers.Identification]:
             named = iter(self._identified(list(chain(*found)), top, neighbors, rate))
@@ -376,3 +379,9 @@ class Engine:
 def _case(chosen: Match, search: Search) -> tuple[Suspect, Cohort]:
     suspect = Suspect(chosen.length, chosen.faces, chosen.enrolled > 0)
     return suspect, Cohort(search.others, search.lengths, search.enrolled)
+
+
+def _in_batch(answer: Callable[[Images], Results[T]], images: Iterable[PictureSource]) -> Results[T]:
+    if isinstance(images, str | bytes | os.PathLike):
+        raise InvalidInputError("A batch is a list of pictures. Put the one picture in a list.")
+    return list(chain(*in_parallel(answer, list(images))))

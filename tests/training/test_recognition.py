@@ -4,9 +4,10 @@ import shutil
 
 import numpy as np
 import pytest
-from support.scenes import crop, write_albums
+from PIL import Image
+from support.scenes import crop, scene, write_albums
 
-from eigenfaces.errors import ConflictError, DatasetError
+from eigenfaces.errors import ConflictError, DatasetError, InvalidInputError
 
 KNOWN, STRANGERS = range(1, 31), range(31, 41)
 
@@ -132,6 +133,24 @@ def test_a_classifier_always_answers(trained, tmp_path):
     for picture in (crop(30, 1), np.zeros((50, 80), np.uint8)):
         [face] = engine.identify(picture).faces
         assert face.label in ("s1", "s2") and face.threshold is None
+
+
+def test_a_classifier_of_things_takes_a_picture_whole_though_it_shows_a_face(trained, tmp_path):
+    write_albums(tmp_path, (1, 2), (1, 2, 3), lambda kind, n: Image.new("L", (60, 60), 80 * kind + n))
+    photo = scene((7, 1, 220, 180, 1.3, 0))
+    [thing] = trained(tmp_path, classify=True)[0].identify(photo).faces
+    assert (thing.box.width, thing.box.height) == photo.size
+
+
+def test_no_rank_is_promised_where_there_is_nobody_to_be_mistaken_for(trained, tmp_path):
+    expected = trained(write_albums(tmp_path, (1,), range(1, 6), crop))[0].info().expected
+    assert expected.rank1 is None and expected.named is not None
+
+
+def test_one_path_is_not_a_batch_of_its_letters(engine):
+    for batch in engine.identify_batch, engine.project_batch:
+        with pytest.raises(InvalidInputError, match="Put the one picture in a list"):
+            batch("face.png")
 
 
 def test_a_batch_answers_as_single_calls_do(engine):
