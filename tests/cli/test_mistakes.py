@@ -29,7 +29,7 @@ MISTAKES = {
     "serve --port 70000": "port",
     "info photos": "photos",
     "identify nowhere.png --model model": "nowhere.png",
-    "identify photos --model model": "photos",
+    "identify photos --model model": "'photos': it is a folder. Name the pictures in it",
     "identify face.png --model model --max-bytes 100": "--max-bytes",
     "identify face.png --model model --max-pixels 100": "--max-pixels",
     "verify face.png --model model": "Give one of --label NAME and --other IMAGE",

@@ -135,3 +135,9 @@ def test_bootstrap_does_not_take_the_sample_for_broken_pictures(run_cli, tmp_pat
 
 def test_a_classifier_says_how_to_measure_it(run):
     assert "not measured: eigenfaces evaluate" in run("train", "photos", "--classify", *EIGEN).stdout
+
+
+def test_a_label_with_a_comma_is_explained(run, run_cli, tmp_path):
+    (tmp_path / "photos/s1").rename(tmp_path / "photos/a, b")
+    assert """'"a, b"'""" in run_cli("train", "photos", "--only", "a, b", cwd=tmp_path).stderr
+    assert run("train", "photos", "--only", '"a, b"', *EIGEN, "--json")["people"] == 1

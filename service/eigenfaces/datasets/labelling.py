@@ -48,6 +48,8 @@ def select(dataset: Dataset, options: DatasetOptions) -> None:
     """Apply --only and --exclude. A name that matches nothing is refused: it is most likely mistyped."""
     labels = {item.label: None for item in dataset.items if item.label is not None}
     known = f"Its labels are {some_of(labels)}." if labels else "It has no labels."
+    if any("," in label for label in labels):
+        known += """ Write one that has a comma in two pairs of quotes: '"a, b"'."""
     items = dataset.items
     for unwanted in map(as_typed, options.exclude):
         if unwanted in labels:

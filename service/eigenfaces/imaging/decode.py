@@ -49,6 +49,10 @@ def read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
                 return file.read(size)
             with io.BufferedReader(file) as pipe:  # which has no size
                 return pipe.read(limits.max_bytes + 1)
+    except IsADirectoryError as error:
+        raise PictureError(
+            f"Cannot read {os.fspath(path)!r}: it is a folder. Name the pictures in it, as FOLDER/* does."
+        ) from error
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise PictureError(f"Cannot read {os.fspath(path)[:300]!r}: {cause}.") from error
