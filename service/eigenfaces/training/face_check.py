@@ -13,7 +13,7 @@ _FOLDS = 4
 _ENOUGH = 100  # with fewer faces and no sample, made-up copies fill out the space
 # However alike the training faces are, other cameras' faces score up to the first figure. However
 # varied they are, objects and scenes begin at the second.
-_LOWEST, _HIGHEST = 0.7, 0.86
+_LOWEST, _HIGHEST = 0.69, 0.86
 
 
 def face_space_of(crops: Crops) -> FaceCheck:
