@@ -14,7 +14,7 @@ from eigenfaces.core.labels import clean_label
 from eigenfaces.core.limits import DEFAULT_LIMITS, Limits
 from eigenfaces.core.neighbours import distances
 from eigenfaces.core.parallel import all_at_once, attempt_each, in_parallel, only
-from eigenfaces.core.thresholds import NOBODY, Cohort, Suspect
+from eigenfaces.core.thresholds import NOBODY, Cohort, Suspect, search_geometry
 from eigenfaces.datasets.dataset import Dataset, Item, Progress, Skipped
 from eigenfaces.datasets.reading import read_each
 from eigenfaces.errors import (
@@ -68,7 +68,7 @@ class Engine:
         known = model.known
         training = TrainingFaces(
             model.id,
-            model.matcher.geometry,
+            search_geometry(model.calibration),
             known.ids,
             known.labels,
             known.vectors[:],

@@ -186,3 +186,11 @@ def test_a_few_pictures_together_get_the_very_answers_that_they_get_alone(engine
     assert engine.identify_each(pictures, 3, 1, True, None) == list(map(engine.identify, pictures))
     assert engine.project_each(pictures, None, True) == list(map(engine.project, pictures))
     assert engine.is_face_each(pictures, True) == list(map(engine.is_face, pictures))
+
+
+def test_a_texture_classifier_goes_by_the_nearest_face_and_not_by_class_means(trained, tmp_path):
+    engine, _ = trained(
+        write_albums(tmp_path, (1, 2), (1, 2, 3), crop), classify=True, matcher="texture", prior=False
+    )
+    [face] = engine.identify(crop(2, 3)).faces
+    assert (face.label, face.distance) == ("s2", pytest.approx(0, abs=1e-3))

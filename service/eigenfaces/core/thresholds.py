@@ -129,3 +129,8 @@ class Calibration:
         level, spread = household(cohesion)
         # The household rule is for faces that the metric was fitted to, and strangers are nearer to those.
         return Calibration("cosine", level * (0.7 + 0.5 * foreign), spread)
+
+
+def search_geometry(calibration: Calibration | None) -> Geometry:
+    """A classifier has no calibration, and goes by the nearest face whatever its matcher."""
+    return calibration.geometry if calibration else "euclidean"

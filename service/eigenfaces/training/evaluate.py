@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenfaces.core.arrays import Indices, Vector
 from eigenfaces.core.facespace import FaceSpace
+from eigenfaces.core.thresholds import search_geometry
 from eigenfaces.datasets.dataset import Progress
 from eigenfaces.errors import DatasetError, InvalidInputError
 from eigenfaces.model.model import Model
@@ -108,7 +109,7 @@ def evaluate(
 def trade_off(model: Model, known: Faces, strangers: Faces) -> TradeOff:
     """The shares of known faces named rightly, and of strangers named at all, as the asked rate varies."""
     lineup = Lineup(
-        model.matcher.geometry, model.known.labels, np.asarray(model.known.vectors[:], np.float32)
+        search_geometry(model.calibration), model.known.labels, np.asarray(model.known.vectors[:], np.float32)
     )
     friends, outsiders = (
         lineup.answers(embed_all(model.matcher, faces.pixels)) for faces in (known, strangers)
@@ -160,7 +161,9 @@ class _Sitting:
     ) -> None:
         matcher = recogniser.matcher
         self.matcher, self.calibration = matcher.name, recogniser.calibration
-        self.lineup = Lineup(matcher.geometry, training.labels or [], embed_all(matcher, training.pixels))
+        self.lineup = Lineup(
+            search_geometry(self.calibration), training.labels or [], embed_all(matcher, training.pixels)
+        )
         self.asked = embed_all(matcher, asked.pixels)
         self.strangers = self.asked[:0] if strangers is None else embed_all(matcher, strangers.pixels)
 
