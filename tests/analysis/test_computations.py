@@ -190,6 +190,7 @@ def test_test_faces_reach_no_fit_as_copies_or_through_the_prior(small):
     assert len(replace(small, faces=small.faces.take(np.arange(70)), test=small.faces).split[1]) == 10
     with_prior = replace(small, options=replace(OPTIONS, prior=True))
     assert not with_prior.training.prior
+    assert not masked(with_prior, ~central_oval(112, 92)).training.prior
     upside_down = replace(small.faces, pixels=small.faces.pixels[:][:, ::-1])
     assert replace(with_prior, faces=upside_down).training.prior
 

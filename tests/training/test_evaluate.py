@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
@@ -61,6 +63,18 @@ def test_its_figures_are_those_of_the_served_model(trained, folder, tmp_path, ma
     assert result.correct == sum(face.candidates[0].label == label for label, face in served(test))
     assert result.named == np.mean([face.label == label for label, face in served(test)])
     assert result.false_accept_rate == np.mean([face.label is not None for _, face in served(strangers)])
+
+
+def test_the_samples_own_pictures_flatter_no_estimate(trained, folder):
+    (engine, faces), (without, _) = trained(folder), trained(folder, prior=False)
+    assert "bundled sample's" in engine.model.notes[-1]
+    assert engine.info().expected == without.info().expected
+    assert engine.model.face_check.threshold == without.model.face_check.threshold
+
+    options = TrainingOptions(matcher="texture")
+    asked, plain = (evaluate(faces, replace(options, prior=prior), folds=2) for prior in (True, False))
+    assert asked.results == plain.results
+    assert (asked.notes, plain.notes) == (engine.model.notes[-1:], [])
 
 
 def test_folds_test_each_face_once_and_keep_every_label_in_training():

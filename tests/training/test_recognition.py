@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from support.scenes import crop, scene, write_albums
 
 from eigenfaces.errors import ConflictError, DatasetError, InvalidInputError
@@ -74,10 +74,12 @@ def test_tiny_households_train_and_err_towards_unknown(trained, tmp_path, matche
 
 @pytest.mark.parametrize("prior", [True, False])
 def test_one_picture_trains(trained, tmp_path, prior):
-    engine, _ = trained(write_albums(tmp_path, [1], [1], crop), prior=prior)
-    assert engine.identify(crop(1, 1)).faces[0].label == "s1"
+    mirrored = ImageOps.mirror(crop(1, 1))  # the sample's own picture would turn the prior off
+    engine, _ = trained(write_albums(tmp_path, [1], [1], lambda *_: mirrored), prior=prior)
+    assert "bundled sample's" not in " ".join(engine.model.notes)
+    assert engine.identify(mirrored).faces[0].label == "s1"
     assert strangers_named(engine) <= 0.03
-    assert (engine.project(crop(2, 1)).k, engine.reconstruct(crop(1, 1)).mse) == (0, 0)
+    assert (engine.project(crop(2, 1)).k, engine.reconstruct(mirrored).mse) == (0, 0)
 
 
 def test_the_rate_holds_as_one_person_grows_to_thirty(trained, tmp_path):

@@ -35,4 +35,13 @@ def masked(study: Study, keep: NDArray[np.bool_]) -> Study:
         return replace(faces, pixels=pixels * (keep if pixels.ndim == 3 else keep[..., None]))
 
     test = None if study.test is None else hide(study.split[1])
-    return replace(study, faces=hide(study.sample), test=test, non_faces=None, strangers=None, mask=False)
+    # The options are settled first: under a mask, the sample's pictures would not be recognised.
+    return replace(
+        study,
+        faces=hide(study.sample),
+        options=study.training,
+        test=test,
+        non_faces=None,
+        strangers=None,
+        mask=False,
+    )

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.analysis.overlap import holds_sample
 from eigenfaces.core.arrays import Indices, Matrix, Pixels
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.rows import in_blocks
@@ -16,6 +15,7 @@ from eigenfaces.training.faces import Faces
 from eigenfaces.training.folds import stratified_split
 from eigenfaces.training.learners import fit_space
 from eigenfaces.training.options import TrainingOptions
+from eigenfaces.training.overlap import fair_options
 
 SEED = 0
 _USUAL_K = 50
@@ -120,11 +120,17 @@ class Study:
         return self.space if train is self.faces else self.fit(train, self.space.components)
 
     @cached_property
+    def _fair(self) -> tuple[TrainingOptions, list[str]]:
+        return fair_options(self.options, self.sample, self.test, self.strangers)
+
+    @property
     def training(self) -> TrainingOptions:
         """The options for every model: without the prior, where test faces would reach the fit through it."""
-        sets = [faces for faces in (self.sample, self.test, self.strangers) if faces is not None]
-        leaks = self.options.prior and any(map(holds_sample, sets))
-        return replace(self.options, prior=False) if leaks else self.options
+        return self._fair[0]
+
+    @property
+    def notes(self) -> list[str]:
+        return self.faces.notes + self._fair[1]
 
     @property
     def plain(self) -> TrainingOptions:

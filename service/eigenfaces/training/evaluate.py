@@ -17,6 +17,7 @@ from eigenfaces.training.folds import stratified_folds
 from eigenfaces.training.learners import fit_space
 from eigenfaces.training.lineup import Lineup, Rule, embed_all
 from eigenfaces.training.options import TrainingOptions
+from eigenfaces.training.overlap import fair_options
 
 _Setting = tuple[str, int, int, Rule]  # matcher, components, neighbours, rule
 
@@ -72,7 +73,7 @@ def evaluate(
     if min([*components, *neighbors]) < 1:
         raise InvalidInputError("--components and --neighbors must be at least 1.")
     probes = test or faces
-    notes: list[str] = []
+    options, notes = fair_options(options, faces, test, strangers)
     splits = _splits(faces, test, folds, notes)
     counts: list[int | None] = [*dict.fromkeys(components)] or [None]
     voters = [1] if rule == "class-mean" else [*dict.fromkeys(neighbors)]

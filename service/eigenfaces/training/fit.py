@@ -26,6 +26,7 @@ from eigenfaces.training.face_check import fit_face_check
 from eigenfaces.training.faces import Faces, read_faces
 from eigenfaces.training.learners import LEARNERS, fit_space
 from eigenfaces.training.options import TrainingOptions
+from eigenfaces.training.overlap import fair_options
 from eigenfaces.training.prior import sample_faces
 
 _STUDIED = 2000  # faces from which the matcher and the thresholds are learnt; the face space sees them all
@@ -59,11 +60,12 @@ def fit_model(faces: Faces, options: TrainingOptions, progress: Progress | None 
 def _fit_model(faces: Faces, options: TrainingOptions, progress: Progress | None) -> Model:
     report = partial(progress or (lambda *_: None), "Learning")
     report(0, 4)
+    studied = _studied(faces)
+    options, caveats = fair_options(options, studied)
     space = fit_space(faces.matrix(), options)
     report(1, 4)
     recogniser = fit_recogniser(faces, options, space)
     report(2, 4)
-    studied = _studied(faces)
     prior = sample_faces(faces.framing.frame)[0] if options.prior and faces.framing.shows_faces else None
     # A class holds many people, so for a classifier any split of its pictures leaves people out.
     owners = np.arange(len(studied)) if options.classify else studied.owners()
@@ -81,7 +83,7 @@ def _fit_model(faces: Faces, options: TrainingOptions, progress: Progress | None
         known,
         len(faces),
         recogniser.expected,
-        recogniser.notes,
+        recogniser.notes + caveats,
     )
 
 

@@ -20,13 +20,7 @@ def data(study: Study) -> Blocks:
         f"{faces.matrix().shape[1]:,} numbers. They are shown as the method sees them. It compares them "
         "pixel by pixel, so look at how well they line up, and at what else varies: light, pose, background."
     )
-    yield from faces.notes
-    if study.training.prior != study.options.prior:
-        yield (
-            "Some of these pictures are the bundled sample's, from which training usually learns about faces "
-            "in general. So that test pictures stay unseen, this report does without that, as with "
-            "--no-prior."
-        )
+    yield from study.notes
     if study.sample is not faces:
         yield (
             f"The mean, the eigenfaces and their variances come from all {len(faces):,} pictures. "
