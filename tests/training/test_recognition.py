@@ -72,6 +72,18 @@ def test_tiny_households_train_and_err_towards_unknown(trained, tmp_path, matche
     assert np.mean([engine.is_face(crop(n, 1)).is_face for n in range(4, 41)]) >= 0.9
 
 
+def test_a_pair_trains_where_one_has_two_pictures_and_the_other_many(trained, tmp_path):
+    """They differ only in brightness, so that texture is not the best and has to be compared."""
+
+    def dimmed(person, picture):
+        face = crop(1, picture) if picture <= 10 else ImageOps.mirror(crop(1, picture - 10))
+        return face.point(lambda grey: grey // 8 + 60 * person)
+
+    write_albums(tmp_path, [1], (1, 2), dimmed)
+    engine, _ = trained(write_albums(tmp_path, [2], range(1, 21), dimmed), prior=False, detect=False)
+    assert "eigen 100.0%" in engine.model.notes[0]
+
+
 @pytest.mark.parametrize("prior", [True, False])
 def test_one_picture_trains(trained, tmp_path, prior):
     mirrored = ImageOps.mirror(crop(1, 1))  # the sample's own picture would turn the prior off

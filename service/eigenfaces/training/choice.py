@@ -30,7 +30,12 @@ def choose_matcher(
         return *texture, [f"Matcher: texture. There are too few {lacking} to compare it with the others."]
 
     contest = {name: texture if name == "texture" else tried(name) for name in LEARNERS}
-    results = {name: hits(trials) for name, (_, trials) in contest.items()}
+    # Texture alone can be fitted to a single face, so it may have sat a trial that the others could not.
+    shared = set.intersection(*({trial.fold for trial in trials} for _, trials in contest.values()))
+    results = {
+        name: hits([trial for trial in trials if trial.fold in shared])
+        for name, (_, trials) in contest.items()
+    }
     best = max(results, key=lambda name: results[name].sum())
     name = best if _clearly_more(results[best], results["texture"]) else "texture"
     figures = ", ".join(f"{rival} {right.mean():.1%}" for rival, right in results.items())

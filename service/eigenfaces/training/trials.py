@@ -18,6 +18,7 @@ _FOLDS = 4
 class Trial:
     """One fit, and what it made of faces that it did not see."""
 
+    fold: int
     lineup: Lineup
     known: list[Answer]  # other faces of the people in the fit
     right: list[bool]  # for each of those
@@ -43,7 +44,7 @@ def rehearse(learner: Learner) -> list[Trial]:
         known = lineup.answers(vectors[tested])
         right = [answer.label == label for answer, label in zip(known, labels[tested].tolist(), strict=True)]
         strangers = vectors[strange]
-        return Trial(lineup, known, right, lineup.answers(strangers), strangers, owners[strange])
+        return Trial(fold, lineup, known, right, lineup.answers(strangers), strangers, owners[strange])
 
     with start_workers() as workers:
         return list(filter(None, workers.local(partial(trial, fold) for fold in range(_FOLDS))))
