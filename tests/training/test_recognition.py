@@ -94,6 +94,13 @@ def test_one_picture_trains(trained, tmp_path, prior):
     assert (engine.project(crop(2, 1)).k, engine.reconstruct(mirrored).mse) == (0, 0)
 
 
+@pytest.mark.parametrize("matcher", ["eigen", "fisher"])
+@pytest.mark.parametrize("center", [True, False])
+def test_the_classic_matchers_refuse_one_picture(trained, tmp_path, matcher, center):
+    with pytest.raises(DatasetError, match="needs two different pictures"):
+        trained(write_albums(tmp_path, [1], [1], crop), prior=False, matcher=matcher, center=center)
+
+
 def test_the_rate_holds_as_one_person_grows_to_thirty(trained, tmp_path):
     engine, _ = trained(write_albums(tmp_path, [1], range(1, 6), crop), prior=False)
     for person in KNOWN[1:]:

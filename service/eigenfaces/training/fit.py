@@ -92,7 +92,7 @@ def fit_recogniser(faces: Faces, options: TrainingOptions, space: FaceSpace) -> 
     if options.classify and faces.labels is None:
         raise DatasetError("--classify needs labels: a folder for each class, --label-column or --labels.")
     name = "eigen" if options.classify and options.matcher == "auto" else options.matcher
-    if not space.components and name in ("eigen", "fisher"):
+    if (len(faces) < 2 or not space.components) and name in ("eigen", "fisher"):
         raise DatasetError(f"The {name} matcher needs two different pictures, and there is only one.")
     studied = _studied(faces)
     material = studied.pixels[:], studied.owners(), faces.framing, options
