@@ -14,7 +14,8 @@ import pytest
 from support.processes import COMMAND, environment
 
 from eigenfaces.api.settings import Settings
-from eigenfaces.cli.output import printable, shell_line
+from eigenfaces.cli.output import shell_line
+from eigenfaces.core.text import printable
 
 AWKWARD = ["it's $HOME `id` *", "[bold red]x[/] ", "名前", "a\nb\x1b[2J", "\u202eright", "bad\udcff"]
 
@@ -76,7 +77,7 @@ def test_file_names_stay_text(run_cli, identify, awkward_pictures):
     done = run_cli(*identify, *awkward_pictures, "missing\x1b[2J")
     assert len(done.stdout.splitlines()) == len(AWKWARD)
     assert "[bold red]x[] " in done.stdout
-    assert "a\\u000ab\\u001b[2J" in done.stdout
+    assert "a\\nb\\x1b[2J" in done.stdout
     assert not re.search("[\x1b\u202e]", done.stdout + done.stderr)
 
     results = json.loads(run_cli(*identify, *awkward_pictures, "--json").stdout)["results"]

@@ -41,6 +41,11 @@ def keep(request, tmp_path):
     return write
 
 
+@pytest.mark.parametrize("label", ["名\u3000前", "می\u200cرود", "a\u00a0b"], ids=ascii)
+def test_a_label_in_a_file_name_is_spelt_as_in_a_folders(keep, label):
+    assert labels_of(find(keep(pictures(f"{label}.1.png")), label_regex="^([^.]+)")) == [label]
+
+
 def test_a_folder_a_person_in_natural_order(keep):
     dataset = find(keep(pictures("s10/1.png", "s2/10.PNG", "s2/9.JPG", "007/a", "7/a.bad", "NA/2020/a.png")))
     assert content(dataset) == [

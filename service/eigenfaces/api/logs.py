@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import re
 import sys
 import time
 from functools import lru_cache
@@ -11,9 +10,9 @@ from functools import lru_cache
 import orjson
 
 from eigenfaces.api.settings import Settings
+from eigenfaces.core.text import printable
 
 FLUSH_SECONDS = 0.1
-_LINE_BREAKING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def configure_logging(settings: Settings) -> None:
@@ -31,7 +30,7 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         # Escaped, so that no label or file name can start a line of its own or steer a terminal.
-        message = _LINE_BREAKING.sub(lambda found: ascii(found[0])[1:-1], super().format(record))
+        message = printable(super().format(record))
         event = {
             "time": _timestamp(int(record.created)),
             "level": record.levelname.lower(),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import orjson
 from fastapi import Response
 
+from eigenfaces.core.text import printable
 from eigenfaces.errors import EigenfacesError
 
 MEDIA_TYPE = "application/problem+json"
@@ -45,8 +46,3 @@ def problem_of(error: EigenfacesError) -> Problem:
 
 def problem_response(error: EigenfacesError) -> Response:
     return Response(orjson.dumps(problem_of(error)), error.status, HEADERS.get(error.status), MEDIA_TYPE)
-
-
-def printable(text: str) -> str:
-    """A message may quote the caller, and JSON input can hold half a surrogate pair, which UTF-8 cannot."""
-    return text.encode(errors="backslashreplace").decode()

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from eigenfaces.cli.output import count, print_json, printable, say, warn
+from eigenfaces.cli.output import print_json, say, warn
+from eigenfaces.core.text import plural, printable
 from eigenfaces.errors import EigenfacesError, NoFaceError, PictureError, SeveralFacesError, TooLargeError
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ def print_answers(
     if as_json:
         print_json(results[0]["answer"] if len(pictures) == 1 else {"results": results})
     if failed:
-        raise EigenfacesError(f"No answer for {failed:,} of {count(len(pictures), 'picture')}.")
+        raise EigenfacesError(f"No answer for {failed:,} of {plural(len(pictures), 'picture')}.")
 
 
 def naming(picture: Path, error: EigenfacesError) -> str:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from eigenfaces.cli.options import DatasetArgument, Json, Reading, Test, TestLabels, Training
-from eigenfaces.cli.output import percent, print_json, printable, reasons, say, table, warn
+from eigenfaces.cli.output import percent, print_json, reasons, say, table, warn
 from eigenfaces.cli.parsing import parse_counts
 from eigenfaces.cli.progress import show_progress
 from eigenfaces.cli.sets import find_others, find_test
+from eigenfaces.core.text import printable
 
 if TYPE_CHECKING:
     from eigenfaces.training.evaluate import Result

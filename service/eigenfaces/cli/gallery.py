@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument
 
 from eigenfaces.cli.options import DEFAULT_MODEL, DatasetArgument, Detect, Gallery, Json, Model, Reading
-from eigenfaces.cli.output import count, print_json, printable, reasons, say, warn
+from eigenfaces.cli.output import print_json, reasons, say, warn
 from eigenfaces.cli.progress import show_progress
+from eigenfaces.core.text import plural, printable
 from eigenfaces.errors import DatasetError, GalleryError
 from eigenfaces.gallery.location import default_gallery, is_url, redacted
 
@@ -44,9 +45,9 @@ def enroll(
         )
     else:
         say(
-            f"Enrolled {count(done.added, 'new face')}; {done.known:,} known already; "
+            f"Enrolled {plural(done.added, 'new face')}; {done.known:,} known already; "
             f"{len(done.skipped):,} skipped.",
-            f"The gallery holds {count(faces, 'face')} of {count(people, 'person', 'people')}.",
+            f"The gallery holds {plural(faces, 'face')} of {plural(people, 'person', 'people')}.",
         )
 
 

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument
 
 from eigenfaces.cli.options import DEFAULT_MODEL, Gallery, Json
-from eigenfaces.cli.output import count, percent, print_json, say
+from eigenfaces.cli.output import percent, print_json, say
 from eigenfaces.core.answers import ModelInfo
+from eigenfaces.core.text import plural
 
 
 def info(
@@ -32,14 +33,17 @@ def describe_model(model: ModelInfo) -> list[str]:
     tone = "colour" if model.channels == 3 else "grey"
     held = percent(sum(model.explained_variance_ratio))
     known = (
-        count(model.people, "class", "classes") if model.classify else count(model.people, "person", "people")
+        plural(model.people, "class", "classes")
+        if model.classify
+        else plural(model.people, "person", "people")
     )
+    pictures = plural(model.training_faces, "picture")
     facts = {
-        "Learnt from": f"{count(model.training_faces, 'picture')}, at {model.width}x{model.height} in {tone}",
+        "Learnt from": f"{pictures}, at {model.width}x{model.height} in {tone}",
         "Framing": "photos, in which the face is found" if model.detect else "whole pictures, as ready crops",
-        "Face space": f"{count(model.components, 'eigenface')}, with {held} of the variance",
+        "Face space": f"{plural(model.components, 'eigenface')}, with {held} of the variance",
         "Matcher": model.matcher,
-        "Gallery": f"{count(model.faces, 'face')} of {known}"
+        "Gallery": f"{plural(model.faces, 'face')} of {known}"
         if model.faces
         else "empty: nobody is named yet",
         "Expect": _expectation(model),

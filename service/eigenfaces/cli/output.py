@@ -4,7 +4,6 @@ Labels and file names are other people's text, so all of it passes through `prin
 """
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -12,16 +11,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from eigenfaces.core.text import UNPRINTABLE, printable
+
 if TYPE_CHECKING:
     from eigenfaces.datasets.dataset import Skipped
-
-# Control characters, line separators, overrides of the writing direction, and a file name's stray bytes.
-_ACTS_ON_TERMINALS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """One line of text that a terminal only shows. The escapes are JSON's, so JSON stays JSON."""
-    return _ACTS_ON_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def say(*lines: str) -> None:
@@ -52,12 +45,9 @@ def print_json(answer: object) -> None:
     import orjson
 
     text = orjson.dumps(answer, lambda data: b64encode(data).decode(), orjson.OPT_SERIALIZE_NUMPY).decode()
-    _stdout().buffer.write(printable(text).encode() + b"\n")
+    text = UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)  # escaped in JSON's own way
+    _stdout().buffer.write(text.encode() + b"\n")
     sys.stdout.flush()
-
-
-def count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def percent(share: float | None) -> str:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from eigenfaces.cli.answering import FAULTS_OF_A_PICTURE, as_batch, naming, print_answers
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import Detect, Json
-from eigenfaces.cli.output import count, percent
+from eigenfaces.cli.output import percent
 from eigenfaces.cli.source import EngineSource
 from eigenfaces.core.answers import (
     FaceVerdict,
@@ -21,6 +21,7 @@ from eigenfaces.core.answers import (
     Reconstruction,
     Verification,
 )
+from eigenfaces.core.text import plural
 from eigenfaces.errors import EigenfacesError, InvalidInputError, NoFaceError
 
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One picture or many.")]
@@ -115,7 +116,7 @@ def project(
 
     def describe(_: Path, answer: Projection) -> list[str]:
         coefficients = " ".join(f"{each:.1f}" for each in answer.coefficients)
-        return [f"residual {answer.residual:.1f}; {count(answer.k, 'coefficient')} {coefficients}"]
+        return [f"residual {answer.residual:.1f}; {plural(answer.k, 'coefficient')} {coefficients}"]
 
     with source.load() as engine:
         print_answers(images, partial(engine.project_batch, k=k, detect=detect), describe, as_json)
@@ -136,7 +137,7 @@ def reconstruct(
     targets = {} if out is None else _targets(images, out)
 
     def describe(picture: Path, answer: Reconstruction) -> list[str]:
-        parts = [f"{count(answer.k, 'eigenface')} with {percent(answer.explained_variance)} of the variance"]
+        parts = [f"{plural(answer.k, 'eigenface')} with {percent(answer.explained_variance)} of the variance"]
         if answer.psnr is not None:
             parts.append(f"MSE {answer.mse:.1f}; PSNR {answer.psnr:.1f} dB")
         parts.append(f"saved as {targets[picture]}" if targets else "add --out to save it")

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
-from eigenfaces.cli.output import printable, warn
+from eigenfaces.cli.output import warn
+from eigenfaces.core.text import printable
 
 if TYPE_CHECKING:
     from eigenfaces.datasets.dataset import Progress

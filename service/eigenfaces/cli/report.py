@@ -9,10 +9,11 @@ from typer import Option
 
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import DatasetArgument, Json, Reading, Test, TestLabels, Training
-from eigenfaces.cli.output import count, print_json, printable, reasons, say, warn
+from eigenfaces.cli.output import print_json, reasons, say, warn
 from eigenfaces.cli.parsing import parse_counts
 from eigenfaces.cli.progress import show_progress
 from eigenfaces.cli.sets import find_others, find_test
+from eigenfaces.core.text import plural, printable
 from eigenfaces.errors import InvalidInputError, MissingExtraError
 
 if TYPE_CHECKING:
@@ -141,4 +142,4 @@ def _summarise(built: "Report", out: Path, files: "dict[Path, Asset]", as_json: 
         return
     say(*(f"Left out “{part}”: {reason}" for part, reason in left_out), f"Wrote {out}. Open it in a browser.")
     if files:
-        say(f"Saved {count(len(files), 'file')} in {next(iter(files)).parent}.")
+        say(f"Saved {plural(len(files), 'file')} in {next(iter(files)).parent}.")

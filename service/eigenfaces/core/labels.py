@@ -2,12 +2,8 @@
 
 import unicodedata
 
+from eigenfaces.core.text import UNPRINTABLE
 from eigenfaces.errors import InvalidInputError
-
-_UNPRINTABLE = {"Cc", "Zl", "Zp"}  # controls, line and paragraph separators
-# These reorder the text that follows them, in a log or a table too. Joiners and direction marks stay:
-# Persian, Hebrew and emoji need them.
-_DIRECTION_OVERRIDES = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
 def clean_label(text: str, max_length: int) -> str:
@@ -22,12 +18,10 @@ def clean_label(text: str, max_length: int) -> str:
             f"The label has {len(label):,} characters and the limit is {max_length:,}. "
             "Shorten it, or raise --max-label-length."
         )
-    for character in label:
-        category = unicodedata.category(character)
-        if category == "Cs":
+    if found := UNPRINTABLE.search(label):
+        if unicodedata.category(found[0]) == "Cs":
             raise InvalidInputError(f"The label {label!a} is not valid Unicode. Write it in UTF-8.")
-        if category in _UNPRINTABLE or character in _DIRECTION_OVERRIDES:
-            raise InvalidInputError(
-                f"The label {label!r} holds the control character U+{ord(character):04X}. Remove it."
-            )
+        raise InvalidInputError(
+            f"The label {label!r} holds the control character U+{ord(found[0]):04X}. Remove it."
+        )
     return label

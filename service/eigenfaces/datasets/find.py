@@ -8,7 +8,7 @@ from eigenfaces.datasets.folders import has_picture_suffix, label_by_folder, lis
 from eigenfaces.datasets.labelling import clean_labels, label_by_regex, select
 from eigenfaces.datasets.matrix import npy_matrix, text_matrix
 from eigenfaces.datasets.matrix_text import matrix_separator
-from eigenfaces.datasets.names import printable
+from eigenfaces.datasets.names import shown
 from eigenfaces.datasets.npy import NPY_SIGNATURE
 from eigenfaces.datasets.options import DEFAULT_OPTIONS, DatasetOptions
 from eigenfaces.datasets.stores import Archive, Folder, read_head
@@ -44,7 +44,7 @@ def find_pictures(path: str | Path, options: DatasetOptions = DEFAULT_OPTIONS) -
 
 
 def _list(path: Path, options: DatasetOptions) -> Dataset:
-    name = printable(path.absolute().name)
+    name = shown(path.absolute().name)
     if path.is_dir():
         return _list_files(Folder(path), name, None, options)
     head = read_head(path)
@@ -56,7 +56,7 @@ def _list(path: Path, options: DatasetOptions) -> Dataset:
     if advice := _PREPARE_FIRST.get(path.suffix.lower()):
         raise DatasetError(f"{path} cannot be read as it is. {advice}")
     if head.startswith(_ZIP_SIGNATURES) or path.suffix.lower() == ".zip":
-        return _list_files(Archive(path, options.limits), name, printable(path.stem), options)
+        return _list_files(Archive(path, options.limits), name, shown(path.stem), options)
     if head.startswith(NPY_SIGNATURE):
         _refuse_unused(options, name, "a matrix", "image_pattern")
         return npy_matrix(path, options)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from eigenfaces.datasets.dataset import Dataset, Item, Skipped
-from eigenfaces.datasets.names import natural_key, printable, some_of
+from eigenfaces.datasets.names import natural_key, shown, some_of
 from eigenfaces.datasets.stores import Archive, Folder
 from eigenfaces.errors import PictureError
 from eigenfaces.imaging.formats import SUPPORTED, format_of
@@ -27,12 +27,12 @@ def list_pictures(store: Folder | Archive, name: str) -> Dataset:
         elif reason := _why_not_a_picture(store, path):
             dataset.skipped.append(Skipped(path, reason))
         else:
-            dataset.items.append(Item(printable(path), None, store, path))
+            dataset.items.append(Item(shown(path), None, store, path))
     dataset.items.sort(key=lambda item: natural_key(item.name))
     dataset.skipped += [
         Skipped(folder, "The folder holds no pictures.") for folder in _empty(folders, dataset)
     ]
-    dataset.skipped = [replace(entry, name=printable(entry.name)) for entry in dataset.skipped]
+    dataset.skipped = [replace(entry, name=shown(entry.name)) for entry in dataset.skipped]
     dataset.skipped.sort(key=lambda entry: natural_key(entry.name))
     return dataset
 

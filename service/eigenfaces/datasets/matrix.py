@@ -12,7 +12,7 @@ from eigenfaces.core.limits import Limits
 from eigenfaces.datasets.dataset import Dataset, Item
 from eigenfaces.datasets.label_file import read_labels
 from eigenfaces.datasets.matrix_text import read_text_matrix
-from eigenfaces.datasets.names import printable
+from eigenfaces.datasets.names import shown
 from eigenfaces.datasets.npy import NpyRows
 from eigenfaces.datasets.options import DatasetOptions
 from eigenfaces.errors import DatasetError, PictureError
@@ -60,7 +60,7 @@ def _dataset(
         notes.append(f"The values of {path.name} lie in 0–1, and were scaled to 0–255.")
     store = _Matrix(rows, shape, "F" if options.column_major else "C", white)
     items = [Item(f"row {i + 1}", None if labels is None else labels[i], store, i) for i in range(len(rows))]
-    return Dataset(printable(path.name), items, notes=notes)
+    return Dataset(shown(path.name), items, notes=notes)
 
 
 def _picture_shape(path: Path, values: int, size: tuple[int, int] | None) -> tuple[int, ...]:

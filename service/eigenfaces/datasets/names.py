@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from eigenfaces.core.text import printable
+
 _NUMBER = re.compile("0*([0-9]+)")
 
 
@@ -12,10 +14,9 @@ def as_typed(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
-def printable(name: str) -> str:
-    """One Unicode form, with control characters and bytes that are not text written as escapes."""
-    name = unicodedata.normalize("NFC", name)
-    return name if name.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+def shown(name: str) -> str:
+    """A file's name for messages and matching: printable, and in one Unicode form."""
+    return printable(unicodedata.normalize("NFC", name))
 
 
 def natural_key(name: str) -> str:
@@ -30,5 +31,5 @@ def _by_length(number: re.Match[str]) -> str:
 def some_of(names: Iterable[str], most: int = 8) -> str:
     """For messages: 'a', 'b' and 12 more."""
     listed = list(names)
-    shown = ", ".join(repr(name[:60]) for name in listed[:most])
-    return f"{shown} and {len(listed) - most:,} more" if len(listed) > most else shown
+    first = ", ".join(repr(name[:60]) for name in listed[:most])
+    return f"{first} and {len(listed) - most:,} more" if len(listed) > most else first

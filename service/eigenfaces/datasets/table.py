@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eigenfaces.datasets.dataset import Dataset, Item, Skipped
 from eigenfaces.datasets.folders import has_picture_suffix
-from eigenfaces.datasets.names import as_typed, printable, some_of
+from eigenfaces.datasets.names import as_typed, shown, some_of
 from eigenfaces.datasets.options import DatasetOptions
 from eigenfaces.datasets.stores import ListedFiles
 from eigenfaces.datasets.text import (
@@ -43,7 +43,7 @@ def read_table(path: Path, separator: str, options: DatasetOptions) -> Dataset:
     label = label_column_of(header, options.label_column, path)
     fields = [part for part in template if isinstance(part, int)]
 
-    dataset = Dataset(printable(path.name), [], notes=title_note(path, rows[:start]))
+    dataset = Dataset(shown(path.name), [], notes=title_note(path, rows[:start]))
     kept = []
     for row in rows[start + 1 :]:
         cells = row.cells + [""] * (len(names) - len(row.cells))
@@ -58,7 +58,7 @@ def read_table(path: Path, separator: str, options: DatasetOptions) -> Dataset:
         else:
             file = "".join(part if isinstance(part, str) else cells[part] for part in template)
             file = file.replace("\\", "/")
-            dataset.items.append(Item(printable(file), None if label is None else cells[label], store, file))
+            dataset.items.append(Item(shown(file), None if label is None else cells[label], store, file))
             kept.append(cells)
             continue
         dataset.skipped.append(Skipped(f"line {row.line}", reason))
@@ -126,7 +126,7 @@ def _find_picture_column(
     if others and 2 * others[0][1] > count:
         raise DatasetError(
             f"Several columns of {path} hold paths of pictures. "
-            f"Choose one, as in --image-pattern '{{{printable(sample[start].cells[column])}}}'."
+            f"Choose one, as in --image-pattern '{{{shown(sample[start].cells[column])}}}'."
         )
     return start, column
 

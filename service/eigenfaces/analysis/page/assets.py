@@ -13,7 +13,7 @@ from eigenfaces.analysis.page.blocks import Block, Cell, Chart, Report, Scatter,
 from eigenfaces.analysis.page.canvas import drawing, to_png
 from eigenfaces.analysis.page.charts import draw_panels
 from eigenfaces.analysis.page.stills import draw_scatter, draw_sheet
-from eigenfaces.analysis.page.style import printable
+from eigenfaces.analysis.page.style import drawable
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _inert(cell: Cell) -> Cell:
         return float(f"{cell:.7g}")
     if not isinstance(cell, str):
         return cell
-    text = printable(cell)
+    text = drawable(cell)
     formula = unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if formula else text
 

@@ -12,7 +12,7 @@ from PIL import Image
 from eigenfaces.analysis.page.blocks import Cell, Panel, Report, Scatter, Share, Table, Tile
 from eigenfaces.analysis.page.canvas import drawing, to_svg
 from eigenfaces.analysis.page.charts import draw_panels, is_wide
-from eigenfaces.analysis.page.style import OTHERS, fitted, layout, marks, printable
+from eigenfaces.analysis.page.style import OTHERS, drawable, fitted, layout, marks
 
 
 def to_html(report: Report) -> str:
@@ -23,7 +23,7 @@ def to_html(report: Report) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str and not value.isprintable() else value,
+        finalize=lambda value: drawable(value) if type(value) is str and not value.isprintable() else value,
     )
     environment.filters.update(
         kind=lambda block: type(block).__name__,
@@ -81,7 +81,7 @@ def _svg(panel: Panel) -> str:
 def _points(scatter: Scatter) -> dict[str, Any]:
     """What scatter.js draws. Lists, not objects, wherever order matters."""
     return {
-        "faces": [{"name": printable(face.caption), "picture": _picture(face)} for face in scatter.faces],
+        "faces": [{"name": drawable(face.caption), "picture": _picture(face)} for face in scatter.faces],
         "size": fitted(scatter.faces[0].pixels, 200, 120),
         "axes": [
             {"name": name, "values": [float(f"{value:.5g}") for value in values]}

@@ -74,7 +74,7 @@ def thumbnail(pixels: Pixels, side: int = 320) -> Pixels:
     return np.asarray(image)
 
 
-def printable(text: str) -> str:
+def drawable(text: str) -> str:
     """File names and attributes may hold control characters or stray bytes, which XML and UTF-8 cannot."""
     return "".join(
         "\ufffd"
@@ -86,7 +86,7 @@ def printable(text: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     """Users' text made fit for a figure. Cut in the middle, since names that start alike end differently."""
-    text = printable(text)
+    text = drawable(text)
     if len(text) <= length:
         return text
     tail = length // 2 + 1 if "." in text[-5:] else length // 3  # a file's number comes before its extension

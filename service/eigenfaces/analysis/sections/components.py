@@ -3,11 +3,12 @@
 import numpy as np
 
 from eigenfaces.analysis.page.blocks import Chart, Heading, Plot, Series, Share, Sheet, Strip, Table, Tile
-from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, listed, plural, tile
+from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, listed, tile
 from eigenfaces.analysis.study import Study, components_for, mean_face
 from eigenfaces.analysis.variation import compare_centring, error_curves, rebuilt, travel
 from eigenfaces.core.facespace import FaceSpace
 from eigenfaces.core.rows import evenly_spaced
+from eigenfaces.core.text import plural
 from eigenfaces.model.pictures import direction_as_pixels
 
 _STEPS = (-3, -2, -1, 0, 1, 2, 3)

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from eigenfaces.analysis.page.blocks import Bars, Chart, Sheet, Strip, Table
-from eigenfaces.analysis.sections.parts import Blocks, caption_of, listed, plural, tile
+from eigenfaces.analysis.sections.parts import Blocks, caption_of, listed, tile
 from eigenfaces.analysis.study import Study
 from eigenfaces.core.rows import evenly_spaced
+from eigenfaces.core.text import plural
 
 _SAMPLES = 36
 _MOST_BARS = 70

@@ -11,10 +11,11 @@ from eigenfaces.analysis.page.blocks import Chart, Plot, Series, Share, Sheet, S
 from eigenfaces.analysis.page.style import distinct_colours, shortened
 from eigenfaces.analysis.recognition import held_out
 from eigenfaces.analysis.sections.components import eigenface_tiles
-from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, plural, sampled, tile
+from eigenfaces.analysis.sections.parts import Blocks, attempt, caption_of, sampled, tile
 from eigenfaces.analysis.sections.positions import correlation_map
 from eigenfaces.analysis.study import Study, components_for, mean_face
 from eigenfaces.core.arrays import Indices
+from eigenfaces.core.text import plural
 from eigenfaces.errors import DatasetError
 
 _MEMBERS = 9

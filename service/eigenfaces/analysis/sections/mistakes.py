@@ -18,8 +18,9 @@ from eigenfaces.analysis.recognition import (
     confusion,
     labelled_split,
 )
-from eigenfaces.analysis.sections.parts import Blocks, plural, setting
+from eigenfaces.analysis.sections.parts import Blocks, setting
 from eigenfaces.analysis.study import Study
+from eigenfaces.core.text import plural
 from eigenfaces.training.evaluate import Result
 from eigenfaces.training.faces import Faces
 

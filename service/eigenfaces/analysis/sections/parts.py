@@ -8,6 +8,7 @@ from eigenfaces.analysis.page.blocks import Block, Colouring, Heading, LeftOut, 
 from eigenfaces.analysis.page.style import shortened, thumbnail
 from eigenfaces.analysis.study import Study
 from eigenfaces.core.arrays import Indices, Pixels
+from eigenfaces.core.text import plural
 from eigenfaces.errors import DatasetError
 from eigenfaces.training.evaluate import Result
 from eigenfaces.training.faces import Faces
@@ -42,10 +43,6 @@ def points_of(study: Study, chosen: Indices) -> tuple[list[Tile], list[Colouring
     ]
     tiles = [Tile(thumbnail(shown.pixels[index], 200), name) for index, name in enumerate(shown.names)]
     return tiles, colourings or [Colouring("pictures", ["all"], [0] * len(shown))]
-
-
-def plural(count: int, one: str) -> str:
-    return f"{count:,} {one}" + "s" * (count != 1)
 
 
 def listed(items: Sequence[object]) -> str:

@@ -24,8 +24,9 @@ from eigenfaces.analysis.recognition import (
     labelled_split,
 )
 from eigenfaces.analysis.sections.mistakes import mistakes
-from eigenfaces.analysis.sections.parts import Blocks, attempt, listed, plural, sampled, setting, tile
+from eigenfaces.analysis.sections.parts import Blocks, attempt, listed, sampled, setting, tile
 from eigenfaces.analysis.study import Study, labels_of, mean_face
+from eigenfaces.core.text import plural
 from eigenfaces.training.evaluate import Result
 
 _MOST_LABELS = 70

@@ -5,10 +5,11 @@ import numpy as np
 from eigenfaces.analysis.face_check import PASS_RATE, FaceCheck, check_faces, names_against_strangers
 from eigenfaces.analysis.page.blocks import Cell, Chart, Guide, Plot, Series, Share, Sheet, Strip, Table
 from eigenfaces.analysis.page.style import shortened
-from eigenfaces.analysis.sections.parts import Blocks, attempt, plural, sampled, tile
+from eigenfaces.analysis.sections.parts import Blocks, attempt, sampled, tile
 from eigenfaces.analysis.study import Study
 from eigenfaces.analysis.variation import rebuilt
 from eigenfaces.core.rows import evenly_spaced
+from eigenfaces.core.text import plural
 
 
 def refusing(study: Study) -> Blocks:
