@@ -141,3 +141,7 @@ class MissingExtraError(EigenfacesError):
     @classmethod
     def of(cls, feature: str, extra: str) -> "MissingExtraError":
         return cls(f"{feature} needs the '{extra}' extra. In the checkout, run: pip install '.[{extra}]'")
+
+
+# What is wrong with one picture, and need not stop the work on others.
+FAULTS_OF_A_PICTURE = (PictureError, TooLargeError, NoFaceError, SeveralFacesError)

@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 
 from eigenfaces.cli.output import print_json, say, warn
 from eigenfaces.core.text import plural, printable
-from eigenfaces.errors import EigenfacesError, NoFaceError, PictureError, SeveralFacesError, TooLargeError
+from eigenfaces.errors import FAULTS_OF_A_PICTURE, EigenfacesError
 
 T = TypeVar("T")
 Batch = Callable[[Sequence[Path]], Sequence[T | EigenfacesError]]
 
-FAULTS_OF_A_PICTURE = (PictureError, TooLargeError, NoFaceError, SeveralFacesError)
 PICTURES_AT_A_TIME = 128  # enough to keep every core busy, few enough for answers to appear as they come
 
 

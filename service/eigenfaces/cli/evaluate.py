@@ -1,16 +1,16 @@
 """Measures recognition on pictures that the fit never saw."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from eigenfaces.cli.options import DatasetArgument, Json, Reading, Test, TestLabels, Training
-from eigenfaces.cli.output import percent, print_json, reasons, say, table, warn
-from eigenfaces.cli.parsing import parse_counts
+from eigenfaces.cli.output import percent, print_json, say, table
+from eigenfaces.cli.parsing import parse_components, parse_counts
 from eigenfaces.cli.progress import show_progress
-from eigenfaces.cli.sets import find_others, find_test
+from eigenfaces.cli.sets import find_others, find_test, warn_of_skipped
 from eigenfaces.core.text import printable
 
 if TYPE_CHECKING:
@@ -42,9 +42,7 @@ def evaluate(
     from eigenfaces.training import evaluate as measuring
     from eigenfaces.training.faces import read_faces, read_probes
 
-    sizes, votes = parse_counts(components, "--components"), parse_counts(neighbors, "--neighbors")
-    if sizes:
-        replace(training, components=max(sizes))  # refuses --components beside --variance
+    sizes, votes = parse_components(components, training), parse_counts(neighbors, "--neighbors")
 
     # Every set is found before any is read, so that a slip in a path costs no time.
     known = find_pictures(dataset, reading)
@@ -56,9 +54,7 @@ def evaluate(
         others = None if unknown is None else read_probes(unknown, faces, progress)
         evaluation = measuring.evaluate(faces, training, probes, others, sizes, votes, rule, folds, progress)
 
-    for path, read in ((dataset, faces), (test, probes), (strangers, others)):
-        if read is not None:
-            warn(*reasons(f"Skipped in {path}", read.skipped))
+    warn_of_skipped((dataset, faces), (test, probes), (strangers, others))
     notes = list(dict.fromkeys([*faces.notes, *evaluation.notes]))
     if as_json:
         results = [

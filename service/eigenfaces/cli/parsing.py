@@ -3,8 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from eigenfaces.errors import InvalidInputError
+from eigenfaces.training.options import TrainingOptions
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -22,6 +24,13 @@ def parse_counts(text: str | None, option: str) -> list[int]:
     if not all(re.fullmatch(r"[1-9]\d{0,8}", word) for word in words):
         raise InvalidInputError(f"{option} takes whole numbers from 1 up, such as 1,5,50, got {text!r}.")
     return list(dict.fromkeys(map(int, words)))
+
+
+def parse_components(text: str | None, training: TrainingOptions) -> list[int]:
+    counts = parse_counts(text, "--components")
+    if counts:
+        replace(training, components=max(counts))  # refuses --components beside --variance
+    return counts
 
 
 def parse_labels(values: Iterable[str] | None, option: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eigenfaces.cli.answering import FAULTS_OF_A_PICTURE, as_batch, naming, print_answers
+from eigenfaces.cli.answering import as_batch, naming, print_answers
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import Detect, Json
 from eigenfaces.cli.output import percent
@@ -22,7 +22,7 @@ from eigenfaces.core.answers import (
     Verification,
 )
 from eigenfaces.core.text import plural
-from eigenfaces.errors import EigenfacesError, InvalidInputError, NoFaceError
+from eigenfaces.errors import FAULTS_OF_A_PICTURE, EigenfacesError, InvalidInputError, NoFaceError
 
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One picture or many.")]
 Rate = Annotated[

@@ -1,6 +1,5 @@
 """Shows the work: one page of figures about a data set."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,10 +8,10 @@ from typer import Option
 
 from eigenfaces.cli.files import check_writable, write_file
 from eigenfaces.cli.options import DatasetArgument, Json, Reading, Test, TestLabels, Training
-from eigenfaces.cli.output import print_json, reasons, say, warn
-from eigenfaces.cli.parsing import parse_counts
+from eigenfaces.cli.output import print_json, say, warn
+from eigenfaces.cli.parsing import parse_components
 from eigenfaces.cli.progress import show_progress
-from eigenfaces.cli.sets import find_others, find_test
+from eigenfaces.cli.sets import find_others, find_test, warn_of_skipped
 from eigenfaces.core.text import plural, printable
 from eigenfaces.errors import InvalidInputError, MissingExtraError
 
@@ -58,9 +57,7 @@ def report(
     """Write a page that shows the work on a data set."""
     if not all(map(find_spec, ("jinja2", "matplotlib", "sklearn"))):
         raise MissingExtraError.of("The report", "report")
-    sizes = tuple(parse_counts(components, "--components"))
-    if sizes:
-        replace(training, components=max(sizes))  # refuses --components beside --variance
+    sizes = tuple(parse_components(components, training))
     _check_destinations(out, assets)
 
     from eigenfaces.datasets.find import find_pictures
@@ -96,14 +93,9 @@ def report(
         for path, asset in files.items():
             write_file(path, asset.content)
 
-    for source, read in (
-        (dataset, faces),
-        (test, study.test),
-        (non_faces, study.non_faces),
-        (strangers, study.strangers),
-    ):
-        if read is not None:
-            warn(*reasons(f"Skipped in {source}", read.skipped))
+    warn_of_skipped(
+        (dataset, faces), (test, study.test), (non_faces, study.non_faces), (strangers, study.strangers)
+    )
     _summarise(built, out, files, as_json)
 
 

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eigenfaces.cli.output import reasons, warn
 from eigenfaces.datasets.options import DatasetOptions
 from eigenfaces.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from eigenfaces.datasets.dataset import Dataset
+    from eigenfaces.training.faces import Faces
 
 
 def find_test(path: Path | None, labels: Path | None, reading: DatasetOptions) -> "Dataset | None":
@@ -20,6 +22,13 @@ def find_test(path: Path | None, labels: Path | None, reading: DatasetOptions) -
 def find_others(path: Path | None, reading: DatasetOptions) -> "Dataset | None":
     """Strangers or non-faces, whose labels do not matter."""
     return _find(path, reading.for_others())
+
+
+def warn_of_skipped(*sets: "tuple[Path | None, Faces | None]") -> None:
+    """Each set comes as its path and what was read from it, or as None twice if it was not given."""
+    for path, faces in sets:
+        if faces is not None:
+            warn(*reasons(f"Skipped in {path}", faces.skipped))
 
 
 def _find(path: Path | None, options: DatasetOptions) -> "Dataset | None":

@@ -7,7 +7,12 @@ from typing import TypeVar
 
 from eigenfaces.core.parallel import in_parallel
 from eigenfaces.datasets.dataset import Dataset, Item, Progress, Skipped
-from eigenfaces.errors import DatasetError, NoFaceError, PictureError, SeveralFacesError, TooLargeError
+from eigenfaces.errors import (
+    FAULTS_OF_A_PICTURE,
+    DatasetError,
+    PictureError,
+    TooLargeError,
+)
 from eigenfaces.imaging.decode import Picture
 
 T = TypeVar("T")
@@ -29,7 +34,7 @@ def read_each(
     def attempt(item: Item) -> T | _Refusal:
         try:
             return work(item, item.open(dataset.limits))
-        except (PictureError, TooLargeError, NoFaceError, SeveralFacesError) as error:
+        except FAULTS_OF_A_PICTURE as error:
             return _Refusal(str(error), broken=isinstance(error, PictureError | TooLargeError))
 
     total, done = len(dataset.items), 0
