@@ -86,9 +86,8 @@ def _read_json(body: bytes) -> Form:
     if body.count(b",") + body.count(b"[") + body.count(b"{") > MAX_JSON_VALUES:
         raise TooLargeError(f"The JSON holds over {MAX_JSON_VALUES:,} values. Send pictures as base64.")
     try:
-        document = json.loads(
-            body, strict=False
-        )  # `base64` breaks its lines, and shells paste them as they are
+        # Not strict: `base64` breaks its lines, and shells paste them as they are.
+        document = json.loads(body, strict=False)
     except (ValueError, RecursionError) as error:
         raise BadRequestError(f"The body starts as JSON but is not valid: {error}.") from None
     if not isinstance(document, dict):

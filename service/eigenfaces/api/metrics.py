@@ -55,7 +55,6 @@ class Metrics(Collector):
         # The other figures matter most when the gallery is away, so it must not fail the scrape.
         up = True
         try:
-            self.engine.gallery.check()
             people, faces = self.engine.gallery.counts()
         except GalleryError:
             up = False

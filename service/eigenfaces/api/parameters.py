@@ -17,9 +17,8 @@ from eigenfaces.errors import InvalidInputError
 class Parameters:
     def __init__(self, endpoint: Callable[..., Any], names: Sequence[str]) -> None:
         self._declared = {name: inspect.signature(endpoint).parameters[name] for name in names}
-        self._of_query = lru_cache(maxsize=32)(
-            self._check
-        )  # callers send the same few queries again and again
+        # Callers send the same few queries again and again.
+        self._of_query = lru_cache(maxsize=32)(self._check)
 
     def read(self, query: bytes, path: dict[str, str] | None, form: Form) -> dict[str, Any]:
         # People also put options beside the picture (-F k=10). To ignore those would be to answer wrongly.

@@ -39,8 +39,6 @@ class Assignment:
 
 
 def supervise(settings: Settings, listener: socket.socket, on_started: Callable[[], None]) -> None:
-    if not hasattr(socket, "send_fds"):
-        raise ServeError("Several workers need Linux or macOS. Use --workers 1, on several ports if need be.")
     with tempfile.TemporaryFile() as table:
         table.write(bytes(settings.workers * ROW_BYTES))
         table.flush()

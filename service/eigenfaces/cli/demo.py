@@ -25,9 +25,8 @@ def demo(host: Host = None, port: Port = None) -> None:
     from eigenfaces.gallery.location import default_gallery
 
     # People enrol their own faces in a demo, so the folder goes also when the terminal does.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
 
     with TemporaryDirectory(prefix="eigenfaces-demo-") as temporary:
         folder = Path(temporary).absolute()

@@ -98,8 +98,9 @@ def evaluate(
     if progress:
         progress("Evaluating", len(splits), len(splits))
 
-    missed = [item.label in set(faces.labels) for item in probes.missed]
-    results = [tally.result(sum(missed), options.classify) for tally in tallies.values()]
+    known = set(faces.labels)
+    missed = sum(item.label in known for item in probes.missed)
+    results = [tally.result(missed, options.classify) for tally in tallies.values()]
     if len(counts) > 1 and any(result.matcher == "texture" for result in results):
         notes.append(
             "The texture matcher does not use the eigenfaces. Add --matcher eigen to see their effect."
@@ -131,9 +132,8 @@ def _splits(faces: Faces, test: Faces | None, folds: int, notes: list[str]) -> l
     if test is not None:
         if copies := len(set(faces.ids) & set(test.ids)):
             notes.append(f"{copies} test pictures are training pictures too, which flatters the figures.")
-        if unknown := sum(
-            label not in known for known in [set(faces.labels or ())] for label in test.labels or ()
-        ):
+        known = set(faces.labels or ())
+        if unknown := sum(label not in known for label in test.labels or ()):
             notes.append(f"{unknown} test pictures have a label that training lacks, and count as strangers.")
         if unknown == len(test):
             raise DatasetError(

@@ -47,9 +47,8 @@ class Lineup:
         known = self._vectors, self._owners, self._geometry
         names, answers = list(self.people), []
         for block in in_blocks(probes):
-            nearest = np.argsort(distances(block, self._vectors, self._geometry), kind="stable")[
-                :, :neighbors
-            ]
+            to_faces = distances(block, self._vectors, self._geometry)
+            nearest = np.argsort(to_faces, kind="stable")[:, :neighbors]
             if (rule or self.usual_rule(neighbors)) == "vote":
                 labels = [vote([self._labels[face] for face in faces]) for faces in nearest]
             else:
@@ -60,7 +59,7 @@ class Lineup:
 
     def case(self, answer: Answer) -> tuple[Suspect, Cohort]:
         others = np.arange(len(self.people)) != answer.person
-        cohort = Cohort(answer.to_people[others], self.lengths[others], ~others[others])
+        cohort = Cohort(answer.to_people[others], self.lengths[others], np.zeros(len(others) - 1, bool))
         return Suspect(float(self.lengths[answer.person])), cohort
 
     def accepts(
