@@ -99,7 +99,11 @@ class Model:
             manifest["total_variance"],
             arrays.get("scale"),
         )
-        own_arrays = {name.removeprefix("matcher."): array for name, array in arrays.items()}
+        own_arrays = {
+            name.removeprefix("matcher."): array
+            for name, array in arrays.items()
+            if name.startswith("matcher.")
+        }
         return cls(
             space,
             _framing(manifest, arrays),
