@@ -123,6 +123,12 @@ def test_an_unreachable_scheduler_is_a_clear_error():
                 pass
 
 
+def test_a_port_out_of_range_does_not_wrap_round_to_another(cluster):
+    host, _, port = cluster.address.rpartition(":")
+    with pytest.raises(InvalidInputError, match="Cannot reach"), on_cluster(f"{host}:{int(port) + 2**16}", 1):
+        pass
+
+
 def test_a_malformed_address_ends_without_a_traceback(run_cli, sample_dir, tmp_path):
     done = run_cli("train", sample_dir / "test", "--out", tmp_path, "--scheduler", "tcp://127.0.0.1:port")
     assert "Cannot reach a Dask scheduler" in done.stderr

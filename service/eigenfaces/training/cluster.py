@@ -22,11 +22,13 @@ def on_cluster(address: str | None, connect_timeout: float = 10) -> Iterator[Non
     try:
         import dask.config
         import distributed
-        from distributed.comm.addressing import resolve_address
+        from distributed.comm.addressing import get_address_host_port, resolve_address
     except ImportError as error:
         raise MissingExtraError.of("--scheduler", "cluster") from error
     try:
-        resolve_address(address)  # a Client that fails to parse it hangs at exit
+        # Checked here: a Client that fails to parse an address hangs at exit, and a port too large wraps.
+        if not 0 < get_address_host_port(resolve_address(address))[1] < 2**16:
+            raise ValueError("No such port")
         client: Any = distributed.Client(address, timeout=connect_timeout, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=connect_timeout)
     except distributed.exceptions.WorkerStartTimeoutError as error:
