@@ -21,7 +21,7 @@ from eigenfaces.datasets.sample import sample_dataset
 from eigenfaces.training.faces import read_faces
 from eigenfaces.training.options import TrainingOptions
 
-LABELS = ["<b>x</b>", "$x^2$", "=1+1", "_a", "李雷", "007", "NA", "Ωμέγα"]
+LABELS = ["<b>x</b>", "$x^2$", "=1+1", "_a", "名前", "007", "NA", "Ωμέγα"]
 OPTIONS = TrainingOptions(matcher="eigen", detect=False, prior=False, size=(23, 28))
 
 

@@ -75,7 +75,7 @@ def test_no_format_is_mistaken_for_text(http, face, format):
 
 def test_multipart_with_a_preamble_and_a_latin_1_file_name(http, face):
     body = (
-        b'A preamble\r\n--b\r\nContent-Disposition: form-data; name=image; filename="Jos\xe9.png"\r\n\r\n'
+        b'A preamble\r\n--b\r\nContent-Disposition: form-data; name=image; filename="Caf\xe9.png"\r\n\r\n'
         + face
         + b"\r\n--b--"
     )

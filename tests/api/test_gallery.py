@@ -8,7 +8,7 @@ from support.pictures import decoded
 from support.wire import named, problem
 
 LABELS = ["a/b", "/a/", "a/../b", "who?", "100%", "%2F", "a+b c", "#1&x=y", "<b>x</b>", "...", "007", "a\\b"]
-LABELS += ["李小龍", "مريم", "Zoë 🙂", "'; DROP TABLE faces; --"]
+LABELS += ["名前", "اسم", "Café 🙂", "'; DROP TABLE faces; --"]
 
 
 def pages(http, path, **params):
@@ -44,8 +44,8 @@ def test_labels_that_no_path_can_hold_go_in_the_query(http, face):
 
 
 def test_both_unicode_forms_name_one_person(http, face):
-    decomposed = "Zoe\u0308"
-    assert http.post("/faces", params={"label": decomposed}, content=face).json()["label"] == "Zoë"
+    decomposed = "Cafe\u0301"
+    assert http.post("/faces", params={"label": decomposed}, content=face).json()["label"] == "Café"
     assert len(http.get("/faces", params={"label": decomposed}).json()["faces"]) == 1
     assert http.post("/verify", params={"label": decomposed}, content=face).json()["match"]
     assert http.delete(f"/people/{decomposed}").status_code == 204

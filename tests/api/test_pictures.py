@@ -173,13 +173,13 @@ def test_verify_says_which_picture_is_bad(http, face, good, bad):
 
 @pytest.mark.parametrize("route", ["/identify", "/project"])
 def test_a_batch_answers_in_order_with_a_problem_in_each_bad_place(http, face, other_face, route):
-    pictures = {"a.png": face, "Zoë.png": face[:2000], "c.png": other_face}
+    pictures = {"a.png": face, "Café.png": face[:2000], "c.png": other_face}
     files = [("image", each) for each in pictures.items()]
     first, second, third = http.post(f"{route}/batch?top=2&k=2", files=files).json()["results"]
     assert first == http.post(f"{route}?top=2&k=2", content=face).json()
     assert third == http.post(f"{route}?top=2&k=2", content=other_face).json()
-    assert (second["status"], second["index"], second["filename"]) == (400, 1, "Zoë.png")
-    assert second["detail"].startswith("Picture 2 of 3 (Zoë.png): ")
+    assert (second["status"], second["index"], second["filename"]) == (400, 1, "Café.png")
+    assert second["detail"].startswith("Picture 2 of 3 (Café.png): ")
 
     images = ["?", None, base64.b64encode(face).decode()]
     results = http.post(f"{route}/batch?top=2&k=2", json={"images": images}).json()["results"]

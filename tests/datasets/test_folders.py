@@ -80,8 +80,12 @@ def test_clutter_is_ignored_and_other_strays_are_named(keep):
 
 
 def test_both_unicode_forms_are_one_person(keep):
-    dataset = find(keep(pictures("Zoe\u0308/1.png", "Zo\u00eb/2.png", "名前/1.png", "a\x1bb/1.png")))
-    assert content(dataset) == [("Zoë/1.png", "Zoë", 0), ("Zoë/2.png", "Zoë", 1), ("名前/1.png", "名前", 2)]
+    dataset = find(keep(pictures("Cafe\u0301/1.png", "Caf\u00e9/2.png", "名前/1.png", "a\x1bb/1.png")))
+    assert content(dataset) == [
+        ("Café/1.png", "Café", 0),
+        ("Café/2.png", "Café", 1),
+        ("名前/1.png", "名前", 2),
+    ]
     assert "control character" in reasons_of(dataset)["a\\x1bb/1.png"]
 
 

@@ -60,10 +60,10 @@ def test_every_spelling_gives_the_clean_files_result(table, text, pattern):
 
 
 def test_a_pattern_a_label_column_and_the_tables_order(table):
-    path = table("Title\nNum ;Name;Folder;Sex\n3 ; Zoe\u0308 ;db; M\n1 ; B ;db; H\n")
+    path = table("Title\nNum ;Name;Folder;Sex\n3 ; Cafe\u0301 ;db; M\n1 ; B ;db; H\n")
     dataset = find(path, image_pattern="{folder}/{Num}.png", label_column="Sex")
     assert content(dataset) == [
-        (3, "M", {"Name": "Zoë", "Folder": "db"}),
+        (3, "M", {"Name": "Café", "Folder": "db"}),
         (1, "H", {"Name": "B", "Folder": "db"}),
     ]
     assert dataset.notes == ["Took line 1 of index.csv for a title or header: 'Title'."]
