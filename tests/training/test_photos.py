@@ -99,6 +99,11 @@ def test_odd_shapes_have_no_face(household, size):
     assert household[0].project(noise).box is None
 
 
+def test_a_face_in_a_very_long_panorama_is_named(household):
+    [face] = household[0].identify(scene((2, 7, 16_000, 700, 11, 0), size=(33_000, 1400))).faces
+    assert face.label == "s2" and holds(face.box, 16_000, 700)
+
+
 def test_too_many_faces_are_refused(household, tmp_path):
     photo = scene(*((n, 1, 110 * n - 40, 180, 1, 0) for n in range(1, 5)))
     engine = Engine(household[0].model, tmp_path / "gallery.db", Limits(max_faces=3))

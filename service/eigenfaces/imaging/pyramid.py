@@ -10,12 +10,15 @@ from eigenfaces.imaging.decode import Picture, Tone
 
 # Decoding a JPEG smaller than this saves little, and a second, larger decoding costs as much again.
 _WORKING_SIDE = 900
+_LONGEST_WARPED = 32_766  # OpenCV warps no picture with a longer side
 
 
 def detailed(picture: Picture, tone: Tone, factor: float) -> tuple[Pixels, float]:
     """Pixels at `factor` times the picture's size or more, as far as it has them, and their true factor."""
     factor = max(factor, _WORKING_SIDE / max(picture.width, picture.height))
     pixels = picture.pixels(tone, (math.ceil(picture.width * factor), math.ceil(picture.height * factor)))
+    if max(pixels.shape[:2]) > _LONGEST_WARPED:
+        pixels = _scaled(pixels, 1 / 3, cv2.INTER_AREA)
     return pixels, max(pixels.shape[:2]) / max(picture.width, picture.height)
 
 
@@ -37,5 +40,5 @@ class Pyramid:
         return _scaled(grey, factor / own, cv2.INTER_LINEAR)
 
 
-def _scaled(grey: Pixels, factor: float, method: int) -> Pixels:
-    return np.asarray(cv2.resize(grey, None, fx=factor, fy=factor, interpolation=method), np.uint8)
+def _scaled(pixels: Pixels, factor: float, method: int) -> Pixels:
+    return np.asarray(cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=method), np.uint8)
