@@ -61,7 +61,7 @@ def backup(
 
     location = gallery or default_gallery(model)
     # A model that nobody was enrolled in has no gallery file yet. A mistyped path must not pass for that.
-    if not (is_url(location) or Path(location).exists() or (not gallery and model.is_dir())):
+    if not (is_url(location) or Path(location).expanduser().exists() or (not gallery and model.is_dir())):
         raise GalleryError(f"There is no gallery at {location}. Check --model and --gallery.")
     back_up(location, file)
     say(f"Copied {redacted(location)} to {file}.")
