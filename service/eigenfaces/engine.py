@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Self, TypeAlias, TypeVar
@@ -32,7 +32,7 @@ from eigenfaces.gallery.location import default_gallery
 from eigenfaces.imaging.decode import Picture, PictureSource, open_picture
 from eigenfaces.imaging.encode import encode_png
 from eigenfaces.model.array_files import page_out
-from eigenfaces.model.framing import FramedFace, face_id
+from eigenfaces.model.framing import RIVALS, FramedFace, face_id
 from eigenfaces.model.keepsake import keepsake, reframed
 from eigenfaces.model.locate import NO_FACE, checked_crops, clear_subject, locate_faces
 from eigenfaces.model.model import Model
@@ -340,10 +340,18 @@ class Engine:
         except EigenfacesError as error:
             raise type(error)(f"In '{name}': {error}") from error
 
+    @cached_property
+    def _trained(self) -> dict[str, str]:
+        return dict(zip(self.model.known.ids, self.model.known.labels, strict=True))
+
     def _new_face(self, label: str, picture: Picture, detect: bool) -> tuple[NewFace, answers.Box]:
-        face = clear_subject(picture, self._faces(picture, detect))
+        faces = self._faces(picture, detect)
+        # If training took another face of this very photo for them, the most prominent is a bystander.
+        ranks = range(1, min(len(faces), RIVALS))
+        rank = next((rank for rank in ranks if self._trained.get(face_id(picture, rank)) == label), 0)
+        face = faces[rank] if rank else clear_subject(picture, faces)
         vector = self.model.matcher.embed([face.pixels])[0]
-        return NewFace(label, face_id(picture), *keepsake(picture, face), vector), face.box
+        return NewFace(label, face_id(picture, rank), *keepsake(picture, face), vector), face.box
 
     def _identified(
         self, faces: list[FramedFace], top: int, neighbors: int, rate: float

@@ -9,10 +9,12 @@ from support.scenes import crop, holds, portrait, scene, write_albums
 
 from eigenfaces import Engine
 from eigenfaces.core.limits import Limits
+from eigenfaces.datasets.find import find_pictures
 from eigenfaces.errors import DatasetError, NoFaceError, SeveralFacesError, TooLargeError
 from eigenfaces.imaging.decode import open_picture
 from eigenfaces.imaging.detect import DETECTOR
 from eigenfaces.training.contact_sheet import contact_sheet
+from eigenfaces.training.faces import read_probes
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +135,19 @@ def test_a_set_without_faces_says_what_to_do(trained, tmp_path):
     write_albums(tmp_path, (1, 2), (1, 2), lambda person, picture: scene(size=(90 + person, 90 + picture)))
     with pytest.raises(DatasetError, match="--no-detect"):
         trained(tmp_path, detect=True)
+
+
+def test_enrolling_a_training_photo_does_not_file_its_bystander_under_the_label(trained, tmp_path):
+    folder = write_albums(tmp_path, (1, 2), range(1, 4))
+    scene((1, 6, 400, 120, 1.1, 0), (20, 1, 220, 190, 1.6, 0)).save(photo := folder / "s1" / "two.png")
+    enrolment = trained(folder)[0].enroll(photo, "s1")
+    assert not enrolment.new and holds(enrolment.box, 400, 120)
+
+
+def test_evaluation_finds_the_face_in_a_photo_of_the_crops_shape(trained, tmp_path):
+    engine, faces = trained(write_albums(tmp_path / "crops", (1, 2), (1, 2), crop))
+    photos = write_albums(
+        tmp_path / "photos", [1], [3], lambda *who: scene((*who, 150, 180, 1.2, 0), size=(300, 360))
+    )
+    [probe] = read_probes(find_pictures(photos), faces).pixels
+    assert np.array_equal(probe, open_picture(engine.crop(photos / "s1" / "3.png")).pixels())

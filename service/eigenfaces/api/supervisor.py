@@ -138,13 +138,17 @@ class Supervisor:
         self._listener.setblocking(False)
         on_started()
         while True:
+            await _until_readable(self._listener)
             try:
-                connection, _ = await asyncio.get_running_loop().sock_accept(self._listener)
+                connection, _ = self._listener.accept()
+            except BlockingIOError:
+                continue
             except OSError as error:  # a client that gave up, or no descriptors for the moment
                 log.warning("Cannot accept a connection: %s", error)
                 await asyncio.sleep(10 * PAUSE_SECONDS)
                 continue
             with connection:
+                connection.setblocking(False)
                 while not self._hand_over(connection):
                     await asyncio.sleep(PAUSE_SECONDS)
 
@@ -155,3 +159,13 @@ class Supervisor:
                 socket.send_fds(self._ready[0], [b"."], [connection.fileno()])
                 return True
         return False
+
+
+async def _until_readable(listener: socket.socket) -> None:
+    """Unlike `loop.sock_accept`, this can be cancelled just as a connection arrives."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(descriptor := listener.fileno(), readable.set)
+    try:
+        await readable.wait()
+    finally:
+        loop.remove_reader(descriptor)

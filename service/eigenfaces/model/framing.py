@@ -43,11 +43,19 @@ class Framing:
         box = pose.box(self.frame, picture.width, picture.height)
         return FramedFace(cut(pixels, pose.scaled(factor), self.frame, self.size), box, pose)
 
+    def is_filled_by(self, pose: Pose, picture: Picture) -> bool:
+        """Whether the picture is about the frame that this face would get anyway."""
+        share = pose.size**2 * self.frame.width * self.frame.height / (picture.width * picture.height)
+        return self.could_be_crop(picture) and 0.7 < share < 1 / 0.7
+
     def could_be_crop(self, picture: Picture) -> bool:
         """Whether its shape allows that the picture is already framed as the model's own were."""
         if self.detect:
             return (picture.width, picture.height) == self.size
         return 0.75 < picture.width / picture.height * self.size[1] / self.size[0] < 1 / 0.75
+
+
+RIVALS = 6  # of the faces in a photo, the most prominent few may be its subject
 
 
 def face_id(picture: Picture, rank: int = 0) -> str:

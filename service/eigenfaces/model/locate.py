@@ -51,7 +51,7 @@ def locate_faces(
         ):
             return [whole]
     poses, faint = framing.finder.find(picture, max_faces)
-    if whole and len(poses) == 1 and _fills(poses[0], picture, framing):
+    if whole and len(poses) == 1 and framing.is_filled_by(poses[0], picture):
         return [whole]
     if whole and not poses and score <= check.threshold + _LENIENCE:
         return [whole] if score <= check.threshold or is_familiar(whole) else []
@@ -67,12 +67,6 @@ def _holds_face(picture: Picture, framing: Framing) -> bool:
         framing.finder.examiner,
     )
     return examiner is not None and examiner.glance(picture.pixels(), pose)[1] <= LIKELY
-
-
-def _fills(pose: Pose, picture: Picture, framing: Framing) -> bool:
-    """Whether a picture of the model's own size is about the frame that this face would get anyway."""
-    share = pose.size**2 * framing.frame.width * framing.frame.height / (picture.width * picture.height)
-    return (picture.width, picture.height) == framing.size and 0.7 < share < 1 / 0.7
 
 
 def clear_subject(picture: Picture, faces: list[FramedFace]) -> FramedFace:

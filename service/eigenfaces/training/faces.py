@@ -14,12 +14,11 @@ from eigenfaces.datasets.spool import Spool
 from eigenfaces.errors import DatasetError, NoFaceError
 from eigenfaces.imaging.decode import Picture
 from eigenfaces.model.finder import Found, prominence
-from eigenfaces.model.framing import Framing, face_id
+from eigenfaces.model.framing import RIVALS, Framing, face_id
 from eigenfaces.training.bystanders import Shot, choose_subjects
 from eigenfaces.training.framing import choose_framing
 from eigenfaces.training.options import TrainingOptions
 
-_RIVALS = 6  # of the faces in a photo, the most prominent few may be its subject
 _FAINT = "Its subject is turned away or unclear, and may have been missed."
 
 
@@ -73,7 +72,7 @@ class _Found(NamedTuple):
 def read_faces(dataset: Dataset, options: TrainingOptions, progress: Progress | None = None) -> Faces:
     """One face from each picture, for training: the one that belongs to its label, and no face twice."""
     framing, note = choose_framing(dataset, options, progress)
-    reading = _Reading(dataset, framing, _RIVALS, faces_only=True, progress=progress)
+    reading = _Reading(dataset, framing, RIVALS, faces_only=True, progress=progress)
     rows, doubtful = choose_subjects(reading.shots, reading.pixels, framing, options)
     doubtful += [Skipped(name, _FAINT) for name in sorted(reading.faint)]
     faces = reading.faces(_without_copies(rows, reading.found, reading.skipped))
@@ -109,15 +108,14 @@ class _Reading:
         self.faint: set[str] = set()
 
         def frame(item: Item, picture: Picture) -> list[tuple[Pixels, str, float]]:
-            search = framing.detect or (
-                probing and framing.shows_faces and not framing.could_be_crop(picture)
-            )
+            other_size = (picture.width, picture.height) != framing.size
+            search = framing.detect or (probing and framing.shows_faces and other_size)
             found = framing.finder.find(picture, dataset.limits.max_faces) if search else Found([])
             # These pictures are said to show someone, which speaks for a faint face.
             poses = ([found.faint, *found.faces] if found.faint and faces_only else found.faces)[:most]
             if found.faint:
                 self.faint.add(item.name)
-            if poses:
+            if poses and (framing.detect or not framing.is_filled_by(poses[0], picture)):
                 return [
                     (framing.at(picture, pose).pixels, face_id(picture, rank), prominence(pose, picture))
                     for rank, pose in enumerate(poses)

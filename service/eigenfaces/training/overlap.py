@@ -12,22 +12,23 @@ from eigenfaces.core.neighbours import distances, unit_length
 from eigenfaces.core.rows import in_blocks
 from eigenfaces.datasets.sample import sample_dataset
 from eigenfaces.training.faces import Faces
+from eigenfaces.training.learners import FEW
 from eigenfaces.training.options import TrainingOptions
 
 _SIDE = 16
 _SAME = 0.01  # cosine distance: a resized or recompressed copy is nearer, another person's photo far beyond
-_NOTE = (
-    "Some of these pictures are the bundled sample's, from which training usually learns about faces in "
-    "general. That would flatter every estimate, so the matcher and the face check do without it, as with "
-    "--no-prior."
-)
+_SEEN = "Some of these pictures are the bundled sample's, from which training learns about faces in general."
 
 
 def fair_options(options: TrainingOptions, *sets: Faces | None) -> tuple[TrainingOptions, list[str]]:
     """The options, less the prior if one of the sets holds a picture of the sample, and a note if so."""
-    if options.prior and any(_holds_sample(faces) for faces in sets if faces and faces.framing.shows_faces):
-        return replace(options, prior=False), [_NOTE]
-    return options, []
+    given = [faces for faces in sets if faces and faces.framing.shows_faces]
+    if not (options.prior and any(map(_holds_sample, given))):
+        return options, []
+    if len(np.unique(given[0].owners())) < FEW:  # without it they would mostly be "unknown"
+        return options, [f"{_SEEN} That flatters every estimate here. Add --no-prior for fair ones."]
+    note = "That would flatter every estimate, so the matcher and face check do without, as with --no-prior."
+    return replace(options, prior=False), [f"{_SEEN} {note}"]
 
 
 def _holds_sample(faces: Faces) -> bool:

@@ -68,7 +68,7 @@ def detect(engine: CurrentEngine, picture: OnePicture, detect: Detect = True) ->
 
 @router.post("/is-face")
 async def is_face(call: Call, picture: OnePicture, detect: Detect = True) -> FaceVerdict:
-    """Judge whether the picture is a face, by how well the eigenfaces rebuild it."""
+    """Judge whether the picture is a face, by how well the edges of known faces explain its own."""
     return await call.ask(call.engine.is_face_each, picture, detect)
 
 
