@@ -32,14 +32,18 @@ class Work:
     connections: int = 8
     check: Check = nearest_is_right
 
-    def measure(self, server: Server, prefix: str = "", at_least: float = 0.75) -> Speed:
+    def measure(self, server: Server) -> Speed:
+        """The better of as many runs as a peer has styles."""
+        return max((self._run(server) for _ in STYLES), key=lambda speed: speed.rate)
+
+    def _run(self, server: Server, prefix: str = "", at_least: float = 0.75) -> Speed:
         requests = posts(server, f"{prefix}/{self.route}", self.probes, self.form)
         right = share_right(server, requests, self.probes, self.check, at_least)
         return Speed(wrk(server, requests, self.seconds, self.connections).rate, right)
 
     def measure_peer(self, peer: Server) -> Speed:
         # LBPH gets about half of lfw right, so less is asked of a peer: only far more than chance.
-        speeds = [self.measure(peer, f"/{style}/{self.form}", at_least=0.2) for style in STYLES]
+        speeds = [self._run(peer, f"/{style}/{self.form}", at_least=0.2) for style in STYLES]
         return max(speeds, key=lambda speed: speed.rate)
 
     def measure_floor(self, bench: Bench) -> float:
@@ -103,6 +107,5 @@ def workers(bench: Bench) -> None:
     with product_server(bench.photo_model) as server:
         one = work.measure(server)
     with product_server(bench.photo_model, workers=2) as server:
-        work.measure(server)  # ready means that one worker is; this lets the other start too
         two = work.measure(server)
     report("Two workers, 250×250 photo", two, "one worker", one, None, 1.7)

@@ -78,10 +78,10 @@ def _measured(trials: list[Trial], matcher: Matcher, people: int) -> Calibration
     if geometry == "cosine":
         cohesions = [cohesion(trial.stranger_vectors, trial.stranger_owners) for trial in trials]
         alike = float(np.mean([value for value in cohesions if value is not None] or STUDIO_COHESION))
-    # Few people may by chance include no look-alikes, so the fewer, the wider the margin.
-    margin = 1 + 3 / people
     plain = Calibration(geometry, level, spread, 0.0 if alike else 0.5 * spread, 1.0, alike)
-    return replace(plain, stretch=margin * max(_stretch(trials, plain), 1.0))
+    # Few people may by chance include no look-alikes. This is what simulated galleries of that size need.
+    least = 1 + 3 / min(people, 40)
+    return replace(plain, stretch=max(least, _stretch(trials, plain) * (1 + 1 / people)))
 
 
 def _stretch(trials: list[Trial], plain: Calibration) -> float:
