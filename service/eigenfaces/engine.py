@@ -44,7 +44,7 @@ T = TypeVar("T")
 Images: TypeAlias = Sequence[PictureSource]
 Results: TypeAlias = list[T | EigenfacesError]
 
-_FAMILIAR_RATE = 0.1  # the share of strangers who would pass for familiar; fewer of other things do
+_FAMILIAR_RATE = 0.25  # the share of strangers who would pass for familiar; fewer of other things do
 _QUICK_PIXELS = 160 * 160
 _QUICK_BASIS = 4_000_000
 
