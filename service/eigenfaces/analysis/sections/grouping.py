@@ -18,7 +18,7 @@ from eigenfaces.core.arrays import Indices
 from eigenfaces.core.text import plural
 from eigenfaces.errors import DatasetError
 
-_MEMBERS = 9
+_MEMBERS = 7
 _MOST_CLUSTERS = 60
 _MOST_ZONES = 12
 
