@@ -7,13 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 from typing import TypeVar
 
+from eigenfaces.core.products import FEW
 from eigenfaces.errors import EigenfacesError
 
 S = TypeVar("S")
 T = TypeVar("T")
 
 _CHUNK_SECONDS = 0.02  # long enough to hide the hand-over between threads, short enough to share out evenly
-_LARGEST_CHUNK = 16
+_LARGEST_CHUNK = FEW  # so that a picture in a batch gets the very answer that it would get alone
 
 
 def in_parallel(work: Callable[[Sequence[S]], list[T]], items: Sequence[S]) -> Generator[list[T], None, None]:

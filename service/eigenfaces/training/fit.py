@@ -129,9 +129,10 @@ def _studied(faces: Faces) -> Faces:
 
 
 def _known_faces(faces: Faces, space: FaceSpace, matcher: Matcher) -> KnownFaces:
-    def embed(block: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        projected = space.project(block.reshape(len(block), -1))
-        return projected, projected if isinstance(matcher, EigenMatcher) else matcher.embed(block)
+    same = isinstance(matcher, EigenMatcher)  # whose vectors are the projections, and are kept once
+
+    def embed(block: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+        return space.project(block.reshape(len(block), -1)), None if same else matcher.embed(block)
 
     pixels = faces.pixels if faces.labels else select(faces.pixels, np.arange(0))
     # Unit vectors lose nothing that matters in half precision, and there may be very many.
@@ -141,7 +142,7 @@ def _known_faces(faces: Faces, space: FaceSpace, matcher: Matcher) -> KnownFaces
     with start_workers() as workers:
         for projected, embedded in workers.local(partial(embed, block) for block in in_blocks(pixels)):
             projections.extend(projected)
-            vectors.extend(embedded)
+            if embedded is not None:
+                vectors.extend(embedded)
     ids = faces.ids if faces.labels else []
-    same = isinstance(matcher, EigenMatcher)
     return KnownFaces(ids, faces.labels or [], pixels, projections if same else vectors, projections)

@@ -49,11 +49,15 @@ class Lineup:
         for block in in_blocks(probes):
             to_faces = distances(block, self._vectors, self._geometry)
             nearest = np.argsort(to_faces, kind="stable")[:, :neighbors]
+            to_people = person_distances(block, *known)
             if (rule or self.usual_rule(neighbors)) == "vote":
                 labels = [vote([self._labels[face] for face in faces]) for faces in nearest]
             else:
-                labels = [names[person] for person in person_distances(block, *known, "class-mean").argmin(1)]
-            for label, faces, row in zip(labels, nearest, person_distances(block, *known), strict=True):
+                # By cosine, a person is already the mean of their faces.
+                by_cosine = self._geometry == "cosine"
+                to_means = to_people if by_cosine else person_distances(block, *known, "class-mean")
+                labels = [names[person] for person in to_means.argmin(1)]
+            for label, faces, row in zip(labels, nearest, to_people, strict=True):
                 answers.append(Answer(label, int(faces[0]), self.people[label], row))
         return answers
 
